@@ -1,0 +1,11 @@
+/* Weft: simulation operations as StarPU task graphs. This header includes the whole API. */
+#ifndef WEFT_H
+#define WEFT_H
+
+#include <weft/config.h>
+
+#include <weft/context.h>
+#include <weft/solver.h>
+#include <weft/vector.h>
+
+#endif

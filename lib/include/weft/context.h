@@ -1,0 +1,78 @@
+/* The context: the ranks, cores and GPUs that Weft runs on. */
+#ifndef WEFT_CONTEXT_H
+#define WEFT_CONTEXT_H
+
+#include <mpi.h>
+#include <weft/base.h>
+
+WEFT_BEGIN_API
+
+/** One thread at a time may call Weft on a context and its objects. */
+typedef struct weft_context weft_context;
+
+typedef enum {
+  WEFT_DEVICE_AUTO = 0, /**< GPUs where there are some, else CPUs. */
+  WEFT_DEVICE_CPU,
+  WEFT_DEVICE_CUDA
+} weft_device;
+
+enum { WEFT_MAX_PARTS = 1024 };
+
+/** A field left at zero takes the environment variable named beside it, or else the default. */
+typedef struct {
+  weft_device device; /**< WEFT_DEVICE: auto, cpu or cuda. */
+  int threads;        /**< WEFT_THREADS: workers on each rank, GPU drivers included. Default: one a core. */
+  int parts;          /**< WEFT_PARTS: parts on each rank. Default: one a GPU, or else one a CPU worker. */
+} weft_options;
+
+/** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */
+weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context **context);
+
+/** Waits for all tasks and stops what weft_init() started. Destroy the context's objects first. Collective.
+ *  Like every destroy call, it takes NULL. */
+weft_status weft_finalize(weft_context *context);
+
+/** Waits for all submitted tasks. If one failed on any rank, all ranks get its error, once. Collective. */
+weft_status weft_wait(weft_context *context);
+
+/** Makes a local status collective: all ranks get the status and message of the lowest rank that failed. */
+weft_status weft_agree(weft_context *context, weft_status status);
+
+int weft_rank(const weft_context *context);
+int weft_rank_count(const weft_context *context);
+
+/** The number of parts into which this rank cuts its data by default. */
+int weft_part_count(const weft_context *context);
+
+/** The communicator that weft_init() was given. */
+MPI_Comm weft_comm(const weft_context *context);
+
+/** Where one rank runs. */
+typedef struct {
+  char host[64];
+  char cpus[256]; /**< The operating system's numbers of the rank's CPUs, as in "0-3,8". */
+  char gpus[256]; /**< CUDA's numbers and the names of the rank's GPUs; empty without any. */
+  char scheduler[32];
+  char instruction_set[16];
+  int cpu_workers;
+  int gpu_workers;
+  int parts;
+  bool shares_cores;   /**< The node has more workers than cores to run them. */
+  bool cuda_aware_mpi; /**< Messages leave straight from device memory. */
+} weft_placement;
+
+void weft_get_placement(const weft_context *context, weft_placement *placement);
+
+/** What the library was built with. */
+typedef struct {
+  const char *version;
+  const char *compiler;
+  const char *starpu; /**< Its version. */
+  const char *cuda;   /**< Its version, or NULL. */
+  bool fxt;
+} weft_build;
+
+const weft_build *weft_get_build(void);
+
+WEFT_END_API
+#endif

@@ -1,0 +1,35 @@
+/* Linear operators: whatever maps one vector to another. */
+#ifndef WEFT_OPERATOR_H
+#define WEFT_OPERATOR_H
+
+#include <weft/vector.h>
+
+WEFT_BEGIN_API
+
+typedef struct weft_operator weft_operator;
+
+/** What an operator does. Each method gets the `data` given to weft_operator_create(). */
+typedef struct {
+  weft_status (*apply)(void *data, weft_vector *x, weft_vector *y);
+  weft_status (*diagonal)(void *data, weft_vector *diagonal); /**< Optional. */
+  void (*destroy)(void *data);                                /**< Optional. */
+} weft_operator_methods;
+
+/** Makes an operator on vectors of `layout`. Collective. Copies `methods`; owns `data` only if it succeeds. */
+weft_status weft_operator_create(weft_layout *layout, const weft_operator_methods *methods, void *data,
+                                 weft_operator **op);
+
+/** Waits for the tasks that use the operator. Collective. */
+void weft_operator_destroy(weft_operator *op);
+
+weft_layout *weft_operator_layout(const weft_operator *op);
+
+/** y = A x in each column, for two different vectors. It may change the ghosts of both.
+ *  Collective. Submits tasks and returns at once. */
+weft_status weft_operator_apply(weft_operator *op, weft_vector *x, weft_vector *y);
+
+/** Writes the operator's diagonal to each column of `diagonal`. Collective. Submits tasks and returns at once. */
+weft_status weft_operator_diagonal(weft_operator *op, weft_vector *diagonal);
+
+WEFT_END_API
+#endif

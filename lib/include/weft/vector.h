@@ -1,0 +1,72 @@
+/* Distributed vectors, with a block of values in each entry. */
+#ifndef WEFT_VECTOR_H
+#define WEFT_VECTOR_H
+
+#include <weft/layout.h>
+#include <weft/scalar.h>
+
+WEFT_BEGIN_API
+
+/** Column c of a part's entry i is at `[i * block + c]`, in the owned array and in the ghost array. */
+typedef struct weft_vector weft_vector;
+
+enum { WEFT_MAX_BLOCK = 4096 };
+
+/** Makes a vector of zeros with `block` doubles in each entry. Collective. */
+weft_status weft_vector_create(weft_layout *layout, int block, weft_vector **vector);
+
+/** Waits for the tasks that use the vector. Collective. */
+void weft_vector_destroy(weft_vector *vector);
+
+weft_layout *weft_vector_layout(const weft_vector *vector);
+int weft_vector_block(const weft_vector *vector);
+
+typedef enum { WEFT_READ = 1, WEFT_WRITE = 2, WEFT_READ_WRITE = 3 } weft_access;
+
+/** Waits for the tasks that use one part and lends its arrays to the host until weft_vector_release(); later tasks wait
+ *  for that. `owned` or `ghosts` may be NULL. With WEFT_WRITE the caller must set every value. Not collective. */
+weft_status weft_vector_acquire(weft_vector *vector, int part, weft_access access, double **owned, double **ghosts);
+void weft_vector_release(weft_vector *vector, int part);
+
+/* Every call below is collective, submits tasks and returns at once. Its vectors share a layout and a block size unless
+ * it says otherwise, and may be the same vector. */
+
+/** Copies each owned entry to its ghosts. */
+weft_status weft_halo_update(weft_vector *v);
+
+/** Adds each ghost entry to its owner's, in rank order and then part order, and zeroes the ghosts. */
+weft_status weft_halo_accumulate(weft_vector *v);
+
+/* Arithmetic reads and writes owned entries only. */
+
+/** y = value. */
+weft_status weft_vector_set(weft_vector *y, double value);
+
+/** y = x. */
+weft_status weft_vector_copy(weft_vector *x, weft_vector *y);
+
+/** z = a x + b y. */
+weft_status weft_vector_combine(double a, weft_vector *x, double b, weft_vector *y, weft_vector *z);
+
+/** y += factor a x, where `a` has a number for each column. */
+weft_status weft_vector_add_scaled(double factor, weft_scalar *a, weft_vector *x, weft_vector *y);
+
+/** z = x y, value by value. */
+weft_status weft_vector_multiply(weft_vector *x, weft_vector *y, weft_vector *z);
+
+/** z = x / y, value by value. */
+weft_status weft_vector_divide(weft_vector *x, weft_vector *y, weft_vector *z);
+
+/** Copies `count` columns of x, from `x_first` on, to those of y from `y_first` on. x and y are different vectors, and
+ *  their block sizes may differ. */
+weft_status weft_vector_copy_columns(weft_vector *x, int x_first, int count, weft_vector *y, int y_first);
+
+/* Reductions give one number for each column, so `result` has as many as the block. A NaN is never lost. */
+
+weft_status weft_vector_dot(weft_vector *x, weft_vector *y, weft_scalar *result);
+weft_status weft_vector_sum(weft_vector *x, weft_scalar *result);
+weft_status weft_vector_min(weft_vector *x, weft_scalar *result);
+weft_status weft_vector_max(weft_vector *x, weft_scalar *result);
+
+WEFT_END_API
+#endif

@@ -1,0 +1,21 @@
+/* What the library's own operations need of a vector. */
+#ifndef WEFT_LINALG_VECTOR_H
+#define WEFT_LINALG_VECTOR_H
+
+#include <starpu.h>
+#include <weft/vector.h>
+
+/* The handles of a part, which lives on weft_home(context, part). Items are entries; a handle may have none. */
+starpu_data_handle_t weft_vector_owned(const weft_vector *vector, int part);
+starpu_data_handle_t weft_vector_ghosts(const weft_vector *vector, int part);
+
+/* Fails, naming `call`, unless both vectors exist and have one layout and one block size. */
+weft_status weft_vector_check_alike(const char *call, const weft_vector *x, const weft_vector *y);
+
+/* weft_halo_accumulate() in its two halves. The first uses only the ghosts and the second only the owned entries, so
+ * work on owned entries that is submitted between them overlaps the messages. (weft_halo_update() only reads owned
+ * entries, and needs no halves.) */
+weft_status weft_halo_accumulate_send(weft_vector *v);
+weft_status weft_halo_accumulate_add(weft_vector *v);
+
+#endif

@@ -1,0 +1,31 @@
+/* Buffers: memory that tasks use, which StarPU moves to the device that needs it. */
+#ifndef WEFT_RUNTIME_BUFFER_H
+#define WEFT_RUNTIME_BUFFER_H
+
+#include <starpu.h>
+#include <weft/context.h>
+
+typedef enum {
+  WEFT_BUFFER_PLAIN,   /* undefined until a task or the host writes it */
+  WEFT_BUFFER_PINNED,  /* zeroed; for what often crosses between host and GPU */
+  WEFT_BUFFER_CONSTANT /* zeroed; filled through `host` before its first task, then only read, with no dependencies */
+} weft_buffer_kind;
+
+/* A StarPU vector. Starts as {0}. */
+typedef struct {
+  starpu_data_handle_t handle;
+  void *host; /* aligned to 64 bytes; valid before the first task and while acquired */
+  size_t pinned_bytes;
+} weft_buffer;
+
+weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
+                               weft_buffer *buffer);
+
+/* Waits for the tasks that use the buffer, and leaves it {0}. */
+void weft_buffer_destroy(weft_buffer *buffer);
+
+/* Waits for earlier tasks and makes `host` valid until the release. */
+weft_status weft_buffer_acquire(weft_context *context, weft_buffer *buffer, enum starpu_data_access_mode mode);
+void weft_buffer_release(weft_buffer *buffer);
+
+#endif

@@ -1,0 +1,31 @@
+/* Pools of host allocations. */
+#include "lib/runtime/pool.h"
+
+#include <stdlib.h>
+
+struct weft_pool_block {
+  struct weft_pool_block *next;
+  max_align_t items[];
+};
+
+void *weft_pool_allocate(weft_pool *pool, size_t count, size_t item_size) {
+  struct weft_pool_block *block = NULL;
+  if (count <= PTRDIFF_MAX / 2 / item_size) block = calloc(1, sizeof *block + count * item_size);
+  if (!block) {
+    weft_error_set("out of memory for %zu items of %zu bytes", count, item_size);
+    return NULL;
+  }
+  block->next = pool->blocks;
+  pool->blocks = block;
+  return block->items;
+}
+
+void weft_pool_free(weft_pool *pool) {
+  struct weft_pool_block *block = pool->blocks;
+  pool->blocks = NULL;
+  while (block) {
+    struct weft_pool_block *next = block->next;
+    free(block);
+    block = next;
+  }
+}

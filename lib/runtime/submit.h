@@ -1,0 +1,41 @@
+/* The one way in which the library submits a task. */
+#ifndef WEFT_RUNTIME_SUBMIT_H
+#define WEFT_RUNTIME_SUBMIT_H
+
+#include "codelets/common/codelet.h"
+
+#include <weft/context.h>
+
+/* Of the tasks that are ready, the more urgent runs first. */
+typedef enum {
+  WEFT_PRIORITY_INTERIOR = 0, /* nobody else waits for it */
+  WEFT_PRIORITY_BORDER,       /* a message waits for it */
+  WEFT_PRIORITY_MESSAGE       /* packs, sends, receives or unpacks */
+} weft_priority;
+
+/* Lets the scheduler choose. Only for work that has the same bits on every kind of device. */
+enum { WEFT_ANY_WORKER = -1 };
+
+typedef struct {
+  weft_codelet *codelet;
+  int worker; /* a StarPU worker, usually weft_home(), or WEFT_ANY_WORKER */
+  weft_priority priority;
+  const void *arguments; /* copied; may be captured in a recorded graph, so it holds nothing that changes later */
+  size_t arguments_size;
+  const struct starpu_data_descr *buffers; /* copied; dependencies follow from the modes, in submission order */
+  int buffer_count;
+  double work; /* roughly the bytes that it moves, or the like in arithmetic; 0 for a tiny task */
+} weft_task;
+
+/* Returns at once, unless the workers are far behind. */
+weft_status weft_submit(weft_context *context, const weft_task *task);
+
+/* The worker that part `part` of any layout lives on. */
+int weft_home(const weft_context *context, int part);
+
+/* Whether that worker drives a GPU. */
+bool weft_home_is_gpu(const weft_context *context, int part);
+
+#define WEFT_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+#endif
