@@ -5,7 +5,9 @@
 #include <weft/config.h>
 
 #include <weft/context.h>
+#include <weft/form.h>
 #include <weft/solver.h>
 #include <weft/vector.h>
+#include <weft/vtk.h>
 
 #endif
