@@ -1,0 +1,66 @@
+## Each folder's local.am appends to these lists, with paths from the root of the tree.
+
+## The library's C files and private headers.
+library_sources =
+## Entry points for CPUs, compiled once for each instruction set.
+cpu_sources =
+## Entry points for GPUs.
+cuda_sources =
+## Installed in include/weft.
+public_headers =
+## What `make check` runs, each as PATH:cpu=RANKS,...:cuda=RANKS,... (see tests/support/run).
+test_runs =
+## A C test, built from the .c file of its name unless it has _SOURCES.
+check_PROGRAMS =
+bin_PROGRAMS =
+noinst_PROGRAMS =
+EXTRA_DIST =
+
+include lib/include/local.am
+include lib/runtime/local.am
+include lib/io/local.am
+include codelets/common/local.am
+
+include tests/support/local.am
+
+include build-aux/cuda.am
+
+ACLOCAL_AMFLAGS = -I m4
+
+## Contraction is off so that every device and vector width gives the same bits.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/lib/include -Ilib/include $(WEFT_CPPFLAGS)
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fvisibility=hidden $(WEFT_WARNINGS)
+
+## The library is made of these archives, which the tests link too.
+archives = libcore.la libbaseline.la
+libcore_la_SOURCES = $(library_sources)
+if HAVE_CUDA
+libcore_la_SOURCES += $(cuda_sources)
+endif
+
+libbaseline_la_SOURCES = $(cpu_sources)
+libbaseline_la_CFLAGS = $(AM_CFLAGS) -DWEFT_ISA=baseline
+if HAVE_X86
+archives += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(cpu_sources)
+libavx2_la_CFLAGS = $(AM_CFLAGS) -DWEFT_ISA=avx2 -mavx2 -mfma
+libavx512_la_SOURCES = $(cpu_sources)
+libavx512_la_CFLAGS = $(AM_CFLAGS) -DWEFT_ISA=avx512 -mavx2 -mfma -mbmi -mbmi2 \
+  -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+endif
+noinst_LTLIBRARIES = $(archives)
+
+lib_LTLIBRARIES = libweft.la
+libweft_la_SOURCES =
+libweft_la_LIBADD = $(archives) $(WEFT_LIBS) -lm
+libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+## What a program in apps/ links.
+app_libraries = libweft.la $(WEFT_LIBS) -lm
+
+include_HEADERS = lib/include/weft.h
+pkginclude_HEADERS = $(public_headers)
+nodist_pkginclude_HEADERS = lib/include/weft/config.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = weft.pc
+GNUMAKEFLAGS = --no-print-directory

@@ -1,0 +1,24 @@
+dnl MPI. Its flags come from its compiler wrapper, so that CC, nvcc and clang-tidy can all use them.
+
+AC_DEFUN([WEFT_MPI], [
+AC_ARG_VAR([MPICC], [MPI's C compiler wrapper])
+AC_ARG_VAR([MPIEXEC], [the command, with any options, that starts the tests' ranks; it must take -n (mpiexec, srun)])
+AC_CHECK_PROGS([MPICC], [mpicc])
+AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun srun])
+
+AC_MSG_CHECKING([for MPI])
+MPI_CFLAGS= MPI_LIBS=
+for weft_flag in `test -z "$MPICC" || $MPICC -show 2>/dev/null`; do
+  AS_CASE([$weft_flag],
+    [-D_FORTIFY_SOURCE*], [],
+    [-I*|-D*], [MPI_CFLAGS="$MPI_CFLAGS $weft_flag"],
+    [-L*|-l*], [MPI_LIBS="$MPI_LIBS $weft_flag"])
+done
+WEFT_TRY_LINK([$MPI_CFLAGS], [$MPI_LIBS], [AC_LANG_PROGRAM([[#include <mpi.h>]], [[return MPI_Init(0, 0);]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([MPI was not found. Install it (Debian: libopenmpi-dev), or set MPICC to its compiler wrapper.])])
+WEFT_USE([$MPI_CFLAGS], [$MPI_LIBS])
+AC_SUBST([MPI_CFLAGS])
+AC_SUBST([MPI_LIBS])
+])
