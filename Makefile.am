@@ -21,6 +21,8 @@ include lib/runtime/local.am
 include lib/io/local.am
 include codelets/common/local.am
 
+include apps/weft/local.am
+
 include tests/support/local.am
 
 include build-aux/cuda.am
@@ -64,3 +66,8 @@ nodist_pkginclude_HEADERS = lib/include/weft/config.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = weft.pc
 GNUMAKEFLAGS = --no-print-directory
+
+## For build-aux/lint, which runs in the root of the source tree.
+.PHONY: print-lint-flags
+print-lint-flags:
+	@echo -D_GNU_SOURCE -I. -Ilib/include -I$(abs_builddir)/lib/include $(WEFT_CPPFLAGS) $(AM_CFLAGS)

@@ -1,0 +1,85 @@
+/* The weft program: picks a command, starts Weft for it, and turns its status into a message and an exit status. */
+#include "apps/weft/command.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+extern const command info_command;
+
+static const command *const commands[] = {
+    &info_command,
+    NULL,
+};
+
+enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };
+
+static void print_help(void) {
+  printf("Usage: [mpirun -n RANKS] weft COMMAND [ARGUMENT...]\n\nCommands:\n");
+  for (const command *const *each = commands; *each; each++) printf("  %-9s %s\n", (*each)->name, (*each)->summary);
+  printf("\n`weft COMMAND --help` describes one. `weft --version` prints the version.\n");
+}
+
+static const command *find_command(const char *name) {
+  const command *const *each = commands;
+  while (*each && strcmp((*each)->name, name) != 0) each++;
+  return *each;
+}
+
+/* Answers --help and --version. They come before MPI starts, which it may not on a login node. */
+static bool answer_question(int argc, char **argv) {
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+    if (strcmp(argv[i], "--version") == 0) {
+      printf("weft %s\n", weft_get_build()->version);
+      return true;
+    }
+    if (strcmp(argv[i], "--help") != 0 && strcmp(argv[i], "-h") != 0) continue;
+    if (find_command(argv[1]))
+      print_command_help(find_command(argv[1]));
+    else
+      print_help();
+    return true;
+  }
+  return false;
+}
+
+static weft_status flush_results(void) {
+  WEFT_CHECK(fflush(stdout) == 0 && !ferror(stdout), WEFT_ERROR_OUTPUT, "cannot write the results: %s",
+             strerror(errno));
+  return WEFT_OK;
+}
+
+static weft_status run_command(int argc, char **argv, command_line *line) {
+  WEFT_CHECK(argc > 1, WEFT_ERROR_ARGUMENT, "no command was given; `weft --help` lists them");
+  const command *chosen = find_command(argv[1]);
+  WEFT_CHECK(chosen, WEFT_ERROR_ARGUMENT, "'%s' is no command; `weft --help` lists them", argv[1]);
+  WEFT_TRY(parse_command_line(chosen, argc - 1, argv + 1, line));
+  weft_options options = {0};
+  WEFT_TRY(read_context_options(line, &options));
+  WEFT_TRY(weft_init(MPI_COMM_WORLD, &options, &line->context));
+  WEFT_TRY(weft_agree(line->context, chosen->run(line)));
+  WEFT_TRY(weft_wait(line->context));
+  return weft_agree(line->context, flush_results());
+}
+
+/* Prints the error, if it is one, and gives the exit status. */
+static int report(weft_status status) {
+  if (status == WEFT_OK) return EXIT_DONE;
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank == 0) fprintf(stderr, "weft: %s\n", weft_error_message());
+  const bool refused = status == WEFT_ERROR_ARGUMENT || status == WEFT_ERROR_INPUT || status == WEFT_ERROR_UNSUPPORTED;
+  return refused ? EXIT_BAD_INPUT : EXIT_RUN_FAILED;
+}
+
+int main(int argc, char **argv) {
+  if (answer_question(argc, argv)) return EXIT_DONE;
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  command_line line = {0};
+  int exit_status = report(run_command(argc, argv, &line));
+  const weft_status stopped = weft_finalize(line.context);
+  if (exit_status == EXIT_DONE) exit_status = report(stopped);
+  MPI_Finalize();
+  return exit_status;
+}
