@@ -60,7 +60,8 @@ weft_context *test_context(void) { return context; }
 void test_without_context(void) { wants_context = false; }
 
 static const char *path_under(const char *variable, const char *fallback, const char *name) {
-  const char *folder = getenv(variable) ? getenv(variable) : fallback;
+  const char *folder = getenv(variable);
+  if (!folder) folder = fallback;
   const size_t size = strlen(folder) + strlen(name) + 2;
   char *path = weft_pool_allocate(&paths, size, 1);
   ck_assert_ptr_nonnull(path);
