@@ -64,19 +64,26 @@ static inline void *weft_data(void *buffers[], int index) {
 #endif
 
 #ifdef WEFT_HAVE_CUDA
-#define WEFT_CUDA_ENTRY_(name) weft_##name##_cuda
+#define WEFT_IF_CUDA_(function) function
 #else
-#define WEFT_CUDA_ENTRY_(name) NULL
+#define WEFT_IF_CUDA_(function) NULL
 #endif
 
-/* Further initialisers follow the name, at least the role: `.role = WEFT_COMPUTES, .starpu.model = &model`. */
-#define WEFT_DEFINE_CODELET(name_, ...)                                                                                \
+#define WEFT_LIST_CODELET_(name_, ...)                                                                                 \
   static weft_codelet *const name_##_listed __attribute__((used, section("weft_codelets"))) = &weft_##name_##_codelet; \
   weft_codelet weft_##name_##_codelet = {.starpu.name = #name_,                                                        \
                                          .starpu.nbuffers = STARPU_VARIABLE_NBUFFERS,                                  \
-                                         .starpu.cuda_funcs = {WEFT_CUDA_ENTRY_(name_)},                               \
                                          .starpu.cuda_flags = {STARPU_CUDA_ASYNC},                                     \
-                                         .cpu = {WEFT_CPU_ENTRIES_(name_)},                                            \
                                          __VA_ARGS__}
+
+/* Further initialisers follow the name, at least the role: `.role = WEFT_COMPUTES, .starpu.model = &model`. */
+#define WEFT_DEFINE_CODELET(name, ...)                                                                                 \
+  WEFT_LIST_CODELET_(name, .starpu.cuda_funcs = {WEFT_IF_CUDA_(weft_##name##_cuda)}, .cpu = {WEFT_CPU_ENTRIES_(name)}, \
+                     __VA_ARGS__)
+
+/* A codelet that only starts messages does no arithmetic, and runs one host function on every kind of worker. */
+#define WEFT_DEFINE_MESSAGE_CODELET(name, function, ...)                                                               \
+  WEFT_LIST_CODELET_(name, .starpu.cuda_funcs = {WEFT_IF_CUDA_(function)}, .cpu = {function, function, function},      \
+                     .role = WEFT_COMMUNICATES, __VA_ARGS__)
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "codelets/common/portable.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __CUDACC__

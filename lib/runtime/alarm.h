@@ -16,6 +16,9 @@ typedef struct weft_watcher {
 /* The flag, for a task's arguments. */
 volatile int *weft_alarm_flag(weft_context *context);
 
+/* For host code in a task: raises the flag, and keeps this error for the next wait unless an earlier one is kept. */
+void weft_alarm_raise(weft_context *context, weft_status status, const char *message);
+
 void weft_alarm_watch(weft_context *context, weft_watcher *watcher);
 
 /* Call it before the owner's buffers go. An error that nobody has heard of yet is kept for the next wait. */

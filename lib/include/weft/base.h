@@ -22,6 +22,11 @@ WEFT_BEGIN_API
 typedef int64_t weft_global; /**< An index or a count over all ranks. */
 typedef int32_t weft_local;  /**< An index or a count within one part. */
 
+typedef enum { WEFT_DOUBLE = 0, WEFT_FLOAT, WEFT_COMPLEX_DOUBLE, WEFT_COMPLEX_FLOAT, WEFT_INT32, WEFT_INT64 } weft_type;
+
+/** Integers wrap around; complex numbers have only a sum; a NaN is never lost. */
+typedef enum { WEFT_SUM = 0, WEFT_MIN, WEFT_MAX } weft_reduction;
+
 typedef enum {
   WEFT_OK = 0,
   WEFT_ERROR_ARGUMENT,    /**< A call was given a value that it cannot take. */

@@ -28,8 +28,9 @@ typedef struct {
 /** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */
 weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context **context);
 
-/** Waits for all tasks and stops what weft_init() started. Destroy the context's objects first. Collective.
- *  Like every destroy call, it takes NULL. */
+/** Does weft_wait() and ends the context, whose objects must be destroyed first. If Weft started StarPU, the last
+ *  context stops it; if Weft started MPI, that stops when the process exits. Collective. Like every destroy call, it
+ *  takes NULL. */
 weft_status weft_finalize(weft_context *context);
 
 /** Waits for all submitted tasks. If one failed on any rank, all ranks get its error, once. Collective. */

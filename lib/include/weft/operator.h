@@ -13,6 +13,9 @@ typedef struct {
   weft_status (*apply)(void *data, weft_vector *x, weft_vector *y);
   weft_status (*diagonal)(void *data, weft_vector *diagonal); /**< Optional. */
   void (*destroy)(void *data);                                /**< Optional. */
+  /** `apply` only calls operations that can be recorded in a graph, and makes the same calls each time until
+   *  weft_operator_changed(). Solvers are faster then. */
+  bool recordable;
 } weft_operator_methods;
 
 /** Makes an operator on vectors of `layout`. Collective. Copies `methods`; owns `data` only if it succeeds. */
@@ -21,6 +24,9 @@ weft_status weft_operator_create(weft_layout *layout, const weft_operator_method
 
 /** Waits for the tasks that use the operator. Collective. */
 void weft_operator_destroy(weft_operator *op);
+
+/** Tells solvers that the operator's values have changed, so that they prepare again. Collective. */
+void weft_operator_changed(weft_operator *op);
 
 weft_layout *weft_operator_layout(const weft_operator *op);
 

@@ -18,6 +18,11 @@ weft_status weft_vector_create(weft_layout *layout, int block, weft_vector **vec
 /** Waits for the tasks that use the vector. Collective. */
 void weft_vector_destroy(weft_vector *vector);
 
+/** weft_vector_create() with `block` values of `type` in each entry. Arithmetic needs WEFT_DOUBLE; ghost exchange
+ *  takes any type. */
+weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector);
+
+weft_type weft_vector_type(const weft_vector *vector);
 weft_layout *weft_vector_layout(const weft_vector *vector);
 int weft_vector_block(const weft_vector *vector);
 
@@ -26,6 +31,10 @@ typedef enum { WEFT_READ = 1, WEFT_WRITE = 2, WEFT_READ_WRITE = 3 } weft_access;
 /** Waits for the tasks that use one part and lends its arrays to the host until weft_vector_release(); later tasks wait
  *  for that. `owned` or `ghosts` may be NULL. With WEFT_WRITE the caller must set every value. Not collective. */
 weft_status weft_vector_acquire(weft_vector *vector, int part, weft_access access, double **owned, double **ghosts);
+
+/** weft_vector_acquire() for a vector of any type. */
+weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access access, void **owned, void **ghosts);
+
 void weft_vector_release(weft_vector *vector, int part);
 
 /* Every call below is collective, submits tasks and returns at once. Its vectors share a layout and a block size unless
@@ -36,6 +45,9 @@ weft_status weft_halo_update(weft_vector *v);
 
 /** Adds each ghost entry to its owner's, in rank order and then part order, and zeroes the ghosts. */
 weft_status weft_halo_accumulate(weft_vector *v);
+
+weft_status weft_halo_update_with(weft_vector *v, const weft_halo_options *options);
+weft_status weft_halo_accumulate_with(weft_vector *v, const weft_halo_options *options);
 
 /* Arithmetic reads and writes owned entries only. */
 

@@ -1,0 +1,55 @@
+/* What the body of a pointwise codelet is written with. */
+#ifndef WEFT_CODELETS_POINTWISE_BODY_H
+#define WEFT_CODELETS_POINTWISE_BODY_H
+
+#include "codelets/common/codelet.h"
+#include "codelets/common/pointwise.h"
+#include "codelets/common/simd.h"
+
+typedef struct {
+  weft_pointwise_arguments arguments;
+  double *data[WEFT_MAX_OPERANDS];
+} weft_operands;
+
+/* The values that one call of a body treats. */
+typedef struct {
+  size_t offset;
+  int count;  /* lanes in use */
+  int column; /* of the first lane */
+} weft_span;
+
+/* A body that reduces sets its terms; the others leave them alone. */
+typedef struct {
+  weft_simd of[WEFT_MAX_SUMS];
+} weft_terms;
+
+typedef void weft_pointwise_body(const weft_operands *operands, weft_span at, weft_terms *terms);
+
+static inline weft_operands weft_operands_of(void *buffers[], const void *arguments) {
+  weft_operands operands = {*(const weft_pointwise_arguments *)arguments, {0}};
+  for (int i = 0; i < operands.arguments.buffer_count; i++) operands.data[i] = (double *)weft_data(buffers, i);
+  return operands;
+}
+
+WEFT_INLINE weft_simd weft_get(const weft_operands *operands, int operand, weft_span at) {
+  return weft_load_first(operands->data[operand] + at.offset, at.count);
+}
+
+WEFT_INLINE void weft_put(const weft_operands *operands, int operand, weft_span at, weft_simd value) {
+  weft_store_first(operands->data[operand] + at.offset, at.count, value);
+}
+
+/* From a wrapped array with a number for each column. */
+WEFT_INLINE weft_simd weft_get_columns(const double *numbers, weft_span at) { return weft_load(numbers + at.column); }
+
+WEFT_INLINE double weft_fold_identity(weft_fold fold) {
+  return fold == WEFT_FOLD_SUM ? 0 : fold == WEFT_FOLD_MIN ? __builtin_huge_val() : -__builtin_huge_val();
+}
+
+/* A NaN on either side is the result. */
+WEFT_INLINE weft_simd weft_fold_two(weft_fold fold, weft_simd a, weft_simd b) {
+  if (fold == WEFT_FOLD_SUM) return a + b;
+  return weft_select((fold == WEFT_FOLD_MIN ? b < a : b > a) | (b != b), b, a); // NOLINT(misc-redundant-expression)
+}
+
+#endif

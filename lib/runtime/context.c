@@ -1,0 +1,90 @@
+/* Making and ending a context. */
+#include "lib/runtime/context.h"
+
+#include "lib/runtime/engine.h"
+#include "lib/runtime/options.h"
+#include "lib/runtime/ranks.h"
+
+#include <stdlib.h>
+
+static void duplicate(MPI_Comm comm, MPI_Comm *copy) {
+  MPI_Request request;
+  MPI_Comm_idup(comm, copy, &request);
+  weft_ranks_wait(&request);
+  MPI_Comm_set_errhandler(*copy, MPI_ERRORS_ARE_FATAL); /* a rank that cannot communicate cannot tell the others */
+}
+
+static int list_workers(enum starpu_worker_archtype type, int *workers) {
+  const int count = starpu_worker_get_count_by_type(type);
+  if (count > 0) starpu_worker_get_ids_by_type(type, workers, STARPU_NMAXWORKERS);
+  return count;
+}
+
+/* Goes by the workers that StarPU has, which the application or StarPU's variables may have chosen. */
+static weft_status settle_parts(weft_context *context, const weft_options *options) {
+#ifdef WEFT_HAVE_CUDA
+  if (options->device != WEFT_DEVICE_CPU) context->home_count = list_workers(STARPU_CUDA_WORKER, context->homes);
+#endif
+  if (context->home_count <= 0 && options->device != WEFT_DEVICE_CUDA)
+    context->home_count = list_workers(STARPU_CPU_WORKER, context->homes);
+  WEFT_CHECK(context->home_count > 0, WEFT_ERROR_UNSUPPORTED, "StarPU runs without a %s worker",
+             options->device == WEFT_DEVICE_CUDA ? "CUDA" : "CPU");
+  context->part_count = options->parts ? options->parts : context->home_count;
+  return weft_buffer_create(context, WEFT_BUFFER_PINNED, 1, sizeof(int), &context->alarm);
+}
+
+static weft_status start(weft_context *context, weft_options options) {
+  MPI_Comm_rank(context->user_comm, &context->rank);
+  MPI_Comm_size(context->user_comm, &context->rank_count);
+  duplicate(context->user_comm, &context->comm);
+  duplicate(context->user_comm, &context->message_comm);
+  MPI_Comm_set_errhandler(context->message_comm, MPI_ERRORS_RETURN); /* a task raises the alarm */
+  MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &context->node_comm);
+  WEFT_TRY_ALL(context, weft_options_complete(&options));
+  WEFT_TRY_ALL(context, weft_share_create(context->node_comm, &options, &context->share));
+  WEFT_TRY(weft_engine_start(context->comm, context->node_comm, &context->share));
+  context->engine_started = true;
+  return weft_agree(context, settle_parts(context, &options));
+}
+
+static void stop(weft_context *context) {
+  weft_buffer_destroy(&context->alarm);
+  if (context->engine_started) weft_engine_stop();
+  weft_share_destroy(&context->share);
+  MPI_Comm_free(&context->node_comm);
+  MPI_Comm_free(&context->message_comm);
+  MPI_Comm_free(&context->comm);
+  free(context);
+}
+
+weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context **context) {
+  WEFT_REQUIRE(context);
+  *context = NULL;
+  WEFT_CHECK(comm != MPI_COMM_NULL, WEFT_ERROR_ARGUMENT, "weft_init: the communicator is MPI_COMM_NULL");
+  WEFT_TRY(weft_engine_start_mpi());
+  weft_context *made = calloc(1, sizeof *made);
+  weft_status status = weft_ranks_agree(comm, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
+  if (status != WEFT_OK || !made) {
+    free(made);
+    return status;
+  }
+  made->user_comm = comm;
+  status = start(made, options ? *options : (weft_options){0});
+  if (status == WEFT_OK)
+    *context = made;
+  else
+    stop(made);
+  return status;
+}
+
+weft_status weft_finalize(weft_context *context) {
+  if (!context) return WEFT_OK;
+  const weft_status status = weft_wait(context);
+  stop(context);
+  return status;
+}
+
+int weft_rank(const weft_context *context) { return context->rank; }
+int weft_rank_count(const weft_context *context) { return context->rank_count; }
+int weft_part_count(const weft_context *context) { return context->part_count; }
+MPI_Comm weft_comm(const weft_context *context) { return context->user_comm; }

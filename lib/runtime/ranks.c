@@ -1,0 +1,62 @@
+/* Blocking collectives for set-up calls. */
+#include "lib/runtime/ranks.h"
+
+#include "lib/runtime/context.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+
+void weft_ranks_wait(MPI_Request *request) {
+  int done = 0;
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) sched_yield();
+}
+
+void weft_ranks_allreduce(MPI_Comm comm, void *values, int count, MPI_Datatype type, MPI_Op op) {
+  MPI_Request request;
+  MPI_Iallreduce(MPI_IN_PLACE, values, count, type, op, comm, &request);
+  weft_ranks_wait(&request);
+}
+
+void weft_ranks_broadcast(MPI_Comm comm, void *bytes, int size, int root) {
+  MPI_Request request;
+  MPI_Ibcast(bytes, size, MPI_BYTE, root, comm, &request);
+  weft_ranks_wait(&request);
+}
+
+weft_global weft_ranks_offset(MPI_Comm comm, weft_global value) {
+  weft_global sum = 0;
+  MPI_Request request;
+  MPI_Iscan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, comm, &request);
+  weft_ranks_wait(&request);
+  return sum - value;
+}
+
+weft_status weft_ranks_agree(MPI_Comm comm, weft_status status) {
+  int first = INT_MAX;
+  if (status != WEFT_OK) MPI_Comm_rank(comm, &first);
+  weft_ranks_allreduce(comm, &first, 1, MPI_INT, MPI_MIN);
+  if (first == INT_MAX) return WEFT_OK;
+
+  struct {
+    weft_status status;
+    char message[WEFT_MESSAGE_SIZE];
+  } error = {status, ""};
+  (void)snprintf(error.message, sizeof error.message, "%s", weft_error_message());
+  weft_ranks_broadcast(comm, &error, sizeof error, first);
+  return WEFT_FAIL(error.status, "%s", error.message);
+}
+
+weft_status weft_agree(weft_context *context, weft_status status) {
+  WEFT_REQUIRE(context);
+  return weft_ranks_agree(context->comm, status);
+}
+
+weft_status weft_ranks_check_same(MPI_Comm comm, const char *what, weft_global value) {
+  weft_global range[2] = {value, ~value};
+  weft_ranks_allreduce(comm, range, 2, MPI_INT64_T, MPI_MIN);
+  WEFT_CHECK(range[0] == ~range[1], WEFT_ERROR_ARGUMENT, "%s differs between ranks: %" PRId64 " and %" PRId64, what,
+             range[0], ~range[1]);
+  return WEFT_OK;
+}

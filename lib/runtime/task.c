@@ -1,0 +1,55 @@
+/* StarPU tasks, made from Weft's descriptions of them. */
+#include "lib/runtime/task.h"
+
+#include "lib/runtime/workers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int worker_of(const struct starpu_task *task) {
+  return task->execute_on_a_specific_worker ? (int)task->workerid : WEFT_ANY_WORKER;
+}
+
+static void ready(void *task) { weft_workers_announce(worker_of(task), 1); }
+static void taken(void *task) { weft_workers_announce(worker_of(task), -1); }
+
+static bool copy_lists(const weft_task *description, struct starpu_task *task) {
+  if (description->arguments_size > 0) {
+    task->cl_arg = malloc(description->arguments_size);
+    if (!task->cl_arg) return false;
+    memcpy(task->cl_arg, description->arguments, description->arguments_size);
+    task->cl_arg_size = description->arguments_size;
+    task->cl_arg_free = 1;
+  }
+  if (description->buffer_count > STARPU_NMAXBUFS) { /* StarPU frees both */
+    task->dyn_handles = calloc((size_t)description->buffer_count, sizeof(starpu_data_handle_t));
+    task->dyn_modes = calloc((size_t)description->buffer_count, sizeof *task->dyn_modes);
+    if (!task->dyn_handles || !task->dyn_modes) return false;
+  }
+  task->nbuffers = description->buffer_count;
+  for (int i = 0; i < description->buffer_count; i++) {
+    (task->dyn_handles ? task->dyn_handles : task->handles)[i] = description->buffers[i].handle;
+    (task->dyn_modes ? task->dyn_modes : task->modes)[i] = description->buffers[i].mode;
+  }
+  return true;
+}
+
+weft_status weft_task_make(const weft_task *description, struct starpu_task **task) {
+  struct starpu_task *made = starpu_task_create();
+  made->cl = &description->codelet->starpu;
+  made->priority = (int)description->priority;
+  if (description->worker != WEFT_ANY_WORKER) {
+    made->execute_on_a_specific_worker = 1;
+    made->workerid = (unsigned)description->worker;
+  }
+  made->prologue_callback_func = ready;
+  made->prologue_callback_pop_func = taken;
+  made->prologue_callback_arg = made->prologue_callback_pop_arg = made;
+  if (!copy_lists(description, made)) {
+    made->destroy = 0;
+    starpu_task_destroy(made);
+    return WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a task");
+  }
+  *task = made;
+  return WEFT_OK;
+}
