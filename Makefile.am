@@ -18,12 +18,20 @@ EXTRA_DIST =
 
 include lib/include/local.am
 include lib/runtime/local.am
+include lib/comm/local.am
+include lib/linalg/local.am
 include lib/io/local.am
 include codelets/common/local.am
+include codelets/halo/local.am
+include codelets/vector/local.am
+include codelets/reduce/local.am
+include codelets/cg/local.am
 
 include apps/weft/local.am
 
 include tests/support/local.am
+include tests/comm/local.am
+include tests/linalg/local.am
 
 include build-aux/cuda.am
 
@@ -31,7 +39,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 ## Contraction is off so that every device and vector width gives the same bits.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/lib/include -Ilib/include $(WEFT_CPPFLAGS)
-AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fvisibility=hidden $(WEFT_WARNINGS)
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fopenmp-simd -fvisibility=hidden $(WEFT_WARNINGS)
 
 ## The library is made of these archives, which the tests link too.
 archives = libcore.la libbaseline.la

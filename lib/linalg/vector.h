@@ -2,14 +2,33 @@
 #ifndef WEFT_LINALG_VECTOR_H
 #define WEFT_LINALG_VECTOR_H
 
-#include <starpu.h>
+#include "lib/comm/channel.h"
+
 #include <weft/vector.h>
+
+typedef struct {
+  int worker;
+  weft_buffer arrays[WEFT_SIDES];
+  bool acquired[WEFT_SIDES];
+} weft_vector_part;
+
+struct weft_vector {
+  weft_pool pool;
+  weft_layout *layout;
+  int block;
+  weft_type type;
+  weft_vector_part *parts;
+  weft_channel *channel;
+};
 
 /* The handles of a part, which lives on weft_home(context, part). Items are entries; a handle may have none. */
 starpu_data_handle_t weft_vector_owned(const weft_vector *vector, int part);
 starpu_data_handle_t weft_vector_ghosts(const weft_vector *vector, int part);
 
-/* Fails, naming `call`, unless both vectors exist and have one layout and one block size. */
+/* Fails, naming `call`, unless the vector exists and holds doubles. */
+weft_status weft_vector_check(const char *call, const weft_vector *x);
+
+/* Fails, naming `call`, unless both vectors exist, hold doubles, and have one layout and one block size. */
 weft_status weft_vector_check_alike(const char *call, const weft_vector *x, const weft_vector *y);
 
 /* weft_halo_accumulate() in its two halves. The first uses only the ghosts and the second only the owned entries, so

@@ -1,0 +1,13 @@
+/* Folding results on a CPU. */
+#include "codelets/common/pointwise_cpu.h"
+#include "codelets/reduce/body.h"
+
+void WEFT_CPU(reduce_fold)(void *buffers[], void *arguments) {
+  const weft_reduce_arguments *all = arguments;
+  int next = 0;
+  do {
+    const reduce_batch batch = reduce_next_batch(buffers, all, &next);
+    for (int i = 0; i < all->count; i += WEFT_WIDTH) reduce_numbers(&batch, i, weft_lanes_left(all->count, i));
+    reduce_tail(&batch);
+  } while (next < all->source_count);
+}

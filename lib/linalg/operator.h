@@ -1,0 +1,14 @@
+/* An operator as the library sees it. */
+#ifndef WEFT_LINALG_OPERATOR_H
+#define WEFT_LINALG_OPERATOR_H
+
+#include <weft/operator.h>
+
+struct weft_operator {
+  weft_layout *layout;
+  weft_operator_methods methods;
+  void *data;
+  long version; /* counts from 1, and rises with each change */
+};
+
+#endif

@@ -1,0 +1,40 @@
+/* A scalar as the library sees it. */
+#ifndef WEFT_LINALG_SCALAR_H
+#define WEFT_LINALG_SCALAR_H
+
+#include "codelets/common/pointwise.h"
+#include "lib/comm/message.h"
+#include "lib/runtime/buffer.h"
+
+#include <weft/scalar.h>
+
+/* One exchange with another rank. */
+typedef struct {
+  weft_transfer *send, *receive; /* either may be NULL */
+  bool peer_first;               /* in the order of the fold */
+  bool replaces;                 /* what arrives is the result */
+} weft_scalar_round;
+
+struct weft_scalar {
+  weft_pool pool;
+  weft_context *context;
+  int count;
+  weft_buffer value, inbox; /* laid out as codelets/reduce says */
+  weft_tag_range tag;
+  int round_count;
+  weft_scalar_round *rounds;
+  /* For each part: where its reductions go. */
+  int partial_count;
+  weft_buffer *partials;
+};
+
+/* Fails, naming `call`, unless the scalar exists in `context` and has `count` numbers. */
+weft_status weft_scalar_check(const char *call, const weft_scalar *scalar, const weft_context *context, int count);
+
+/* The buffer for the results of a part's reduction, and the rows that its scratch has room for. */
+weft_status weft_scalar_partial(weft_scalar *scalar, int part, starpu_data_handle_t *handle, int *rows);
+
+/* Folds the results of `count` parts, and then those of all ranks. Collective. Submits tasks and returns at once. */
+weft_status weft_scalar_fold(weft_scalar *scalar, weft_fold fold, const int *parts, int count);
+
+#endif

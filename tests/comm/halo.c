@@ -1,0 +1,172 @@
+/* Ghost exchange on random layouts against a serial model of it, bit for bit. */
+#include "tests/comm/random_layout.h"
+#include "tests/comm/values.h"
+
+#include <math.h>
+#include <weft/vector.h>
+
+/* A vector, and what it should hold on all ranks. */
+typedef struct {
+  weft_vector *vector;
+  weft_type type;
+  int block, values;
+  double *owned;   /* by serial number */
+  double **ghosts; /* by pictured part */
+} model;
+
+static double *draw_values(picture *p, test_random *random, weft_type type, int count) {
+  double *values = weft_pool_allocate(&p->pool, (size_t)count, sizeof *values);
+  ck_assert_ptr_nonnull(values);
+  for (int i = 0; i < count; i++) values[i] = real_round(type, test_random_real(random, -1000, 1000));
+  return values;
+}
+
+/* Writes the model to the vector, or compares the two. */
+static void visit(const picture *p, const model *m, weft_access access) {
+  for (int i = 0; i < p->own_count; i++) {
+    const pictured_part *part = &p->parts[p->own_first + i];
+    void *arrays[2];
+    TEST_OK(weft_vector_acquire_any(m->vector, i, access, &arrays[0], &arrays[1]));
+    const double *expected[2] = {m->owned + (size_t)part->first * m->values, m->ghosts[p->own_first + i]};
+    const int counts[2] = {part->owned_count, part->ghost_count};
+    for (int side = 0; side < 2; side++) {
+      for (size_t v = 0; v < (size_t)counts[side] * m->values; v++) {
+        if (access == WEFT_WRITE)
+          real_set(m->type, arrays[side], v, expected[side][v]);
+        else if (real_get(m->type, arrays[side], v) != expected[side][v])
+          ck_abort_msg("type %d, block %d, part %d, side %d, value %zu: %.17g, not %.17g", m->type, m->block, i, side,
+                       v, real_get(m->type, arrays[side], v), expected[side][v]);
+      }
+    }
+    weft_vector_release(m->vector, i);
+  }
+}
+
+static model model_create(picture *p, test_random *random) {
+  static const int blocks[] = {1, 1, 2, 3, 8, 11, 300};
+  model m = {.type = (weft_type)test_random_integer(random, 0, WEFT_INT64),
+             .block = blocks[test_random_integer(random, 0, 6)]};
+  m.values = m.block * type_width(m.type);
+  TEST_OK(weft_vector_create_typed(p->layout, m.block, m.type, &m.vector));
+  m.owned = draw_values(p, random, m.type, p->size * m.values);
+  m.ghosts = (double **)weft_pool_allocate(&p->pool, (size_t)p->part_count, sizeof(double *));
+  ck_assert_ptr_nonnull(m.ghosts);
+  for (int i = 0; i < p->part_count; i++)
+    m.ghosts[i] = draw_values(p, random, m.type, p->parts[i].ghost_count * m.values);
+  visit(p, &m, WEFT_WRITE);
+  return m;
+}
+
+static void exchange_in_model(const picture *p, const model *m, bool accumulate, const weft_halo_options *o) {
+  const int width = type_width(m->type);
+  const int end = o->column_count ? o->first_column + o->column_count : m->block;
+  for (int i = 0; i < p->part_count; i++) {
+    for (int g = 0; g < p->parts[i].ghost_count; g++) {
+      for (int v = o->first_column * width; v < end * width; v++) {
+        double *owned = &m->owned[p->parts[i].ghosts[g] * m->values + v];
+        double *ghost = &m->ghosts[i][g * m->values + v];
+        const double sent = real_round(o->single_precision ? WEFT_FLOAT : m->type, accumulate ? *ghost : *owned);
+        if (!accumulate)
+          *ghost = sent;
+        else if (o->reduction == WEFT_SUM)
+          *owned = real_round(m->type, *owned + sent), *ghost = 0;
+        else
+          *owned = o->reduction == WEFT_MIN ? fmin(*owned, sent) : fmax(*owned, sent);
+      }
+    }
+  }
+}
+
+static void exchange_at_random(const picture *p, const model *m, test_random *random) {
+  weft_halo_options o = {0};
+  if (test_random_integer(random, 0, 2) == 0) {
+    o.first_column = (int)test_random_integer(random, 0, m->block - 1);
+    o.column_count = (int)test_random_integer(random, 0, m->block - o.first_column);
+  }
+  o.single_precision = !is_integer(m->type) && test_random_integer(random, 0, 3) == 0;
+  if (type_width(m->type) == 1 && test_random_integer(random, 0, 1))
+    o.reduction = (weft_reduction)test_random_integer(random, 0, WEFT_MAX);
+  const bool accumulate = test_random_integer(random, 0, 1);
+  TEST_OK(accumulate ? weft_halo_accumulate_with(m->vector, &o) : weft_halo_update_with(m->vector, &o));
+  exchange_in_model(p, m, accumulate, &o);
+}
+
+/* Several vectors exchange on one plan at once, with no wait between the calls. */
+START_TEST(random_exchanges)
+{
+  test_random random = {100 + (uint64_t)_i};
+  picture p = picture_create(&random, (naming)(_i % NAMINGS), _i % 3 ? 40 : 700);
+  model models[3];
+  for (int m = 0; m < 3; m++) models[m] = model_create(&p, &random);
+  for (int round = 0; round < 3; round++) {
+    for (int k = 0; k < 6; k++) exchange_at_random(&p, &models[test_random_integer(&random, 0, 2)], &random);
+    for (int m = 0; m < 3; m++) visit(&p, &models[m], WEFT_READ);
+  }
+  exchange_at_random(&p, &models[0], &random); /* destroying waits for it */
+  for (int m = 0; m < 3; m++) weft_vector_destroy(models[m].vector);
+  picture_destroy(&p);
+  TEST_OK(weft_wait(test_context()));
+}
+END_TEST
+
+/* Each rank owns ten entries, and the last rank is the one in error. */
+START_TEST(bad_layouts_fail_on_every_rank)
+{
+  weft_context *context = test_context();
+  const bool last = weft_rank(context) == weft_rank_count(context) - 1;
+  const weft_layout_part good = {.first = 10L * weft_rank(context), .owned_count = 10};
+  weft_layout *layout = NULL;
+  for (int i = 0; i < 2; i++) {
+    weft_layout_part part = good;
+    part.ghost_count = last;
+    part.ghosts = (weft_global[]){i ? -3 : 10L * weft_rank_count(context)};
+    TEST_FAILS(weft_layout_create(context, 1, &part, &layout), WEFT_ERROR_ARGUMENT, "which no rank owns");
+    ck_assert_ptr_null(layout);
+  }
+  const weft_layout_part overlapping[] = {good, {.first = 7, .owned_count = 2}};
+  TEST_FAILS(weft_layout_create(context, last ? 2 : 1, overlapping, &layout), WEFT_ERROR_ARGUMENT, "both own 7");
+  const weft_layout_part short_ranges = {
+      .owned_count = 10, .range_count = 1, .ranges = &(weft_range){good.first, last ? 9 : 10}};
+  TEST_FAILS(weft_layout_create(context, 1, &short_ranges, &layout), WEFT_ERROR_ARGUMENT, "hold 9 entries");
+  const weft_located_part beyond = {10, last, &(weft_location){0, 0, 10}};
+  TEST_FAILS(weft_layout_create_located(context, 1, &beyond, &layout), WEFT_ERROR_ARGUMENT, "no such entry");
+  TEST_FAILS(weft_layout_create_even(context, last ? -1 : 5, &layout), WEFT_ERROR_ARGUMENT, "cannot own -1");
+}
+END_TEST
+
+START_TEST(ranks_that_disagree_get_errors)
+{
+  weft_context *context = test_context();
+  const int rank = weft_rank(context);
+  const int ranks = weft_rank_count(context);
+  if (ranks == 1) test_skip("needs two ranks");
+  const weft_layout_part part = {
+      .first = rank, .owned_count = 1, .ghost_count = 1, .ghosts = (weft_global[]){(rank + 1) % ranks}};
+  weft_layout *layout = NULL;
+  weft_vector *v = NULL;
+  TEST_OK(weft_layout_create(context, 1, &part, &layout));
+  TEST_FAILS(weft_vector_create(layout, rank ? 3 : 2, &v), WEFT_ERROR_ARGUMENT,
+             "block size differs between ranks: 2 and 3");
+  TEST_FAILS(weft_vector_create_typed(layout, 1, rank ? WEFT_FLOAT : WEFT_INT32, &v), WEFT_ERROR_ARGUMENT,
+             "type differs");
+  TEST_OK(weft_vector_create(layout, 4, &v));
+  TEST_FAILS(weft_halo_update_with(v, &(weft_halo_options){.first_column = 2, .column_count = 3}), WEFT_ERROR_ARGUMENT,
+             "block of 4");
+  TEST_OK(weft_halo_update_with(v, &(weft_halo_options){.column_count = rank ? 2 : 3}));
+  TEST_FAILS(weft_wait(context), WEFT_ERROR_ARGUMENT, "another size");
+  TEST_OK(weft_halo_update(v));
+  TEST_OK(weft_wait(context));
+  weft_vector_destroy(v);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("halo");
+  TCase *tests = tcase_create("halo");
+  tcase_add_loop_test(tests, random_exchanges, 0, 24);
+  tcase_add_test(tests, bad_layouts_fail_on_every_rank);
+  tcase_add_test(tests, ranks_that_disagree_get_errors);
+  suite_add_tcase(suite, tests);
+  return suite;
+}
