@@ -14,7 +14,7 @@ test_runs =
 check_PROGRAMS =
 bin_PROGRAMS =
 noinst_PROGRAMS =
-EXTRA_DIST =
+EXTRA_DIST = quickstart build-aux/build-starpu build-aux/need README.md CHANGELOG.md doc
 
 include lib/include/local.am
 include lib/runtime/local.am
