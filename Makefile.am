@@ -28,10 +28,12 @@ include codelets/reduce/local.am
 include codelets/cg/local.am
 
 include apps/weft/local.am
+include apps/bench/local.am
 
 include tests/support/local.am
 include tests/comm/local.am
 include tests/linalg/local.am
+include tests/apps/local.am
 
 include build-aux/cuda.am
 

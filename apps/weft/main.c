@@ -6,9 +6,11 @@
 #include <string.h>
 
 extern const command info_command;
+extern const command bench_command;
 
 static const command *const commands[] = {
     &info_command,
+    &bench_command,
     NULL,
 };
 
@@ -49,7 +51,7 @@ static weft_status flush_results(void) {
   return WEFT_OK;
 }
 
-static weft_status run_command(int argc, char **argv, command_line *line) {
+static weft_status dispatch(int argc, char **argv, command_line *line) {
   WEFT_CHECK(argc > 1, WEFT_ERROR_ARGUMENT, "no command was given; `weft --help` lists them");
   const command *chosen = find_command(argv[1]);
   WEFT_CHECK(chosen, WEFT_ERROR_ARGUMENT, "'%s' is no command; `weft --help` lists them", argv[1]);
@@ -77,7 +79,7 @@ int main(int argc, char **argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
   command_line line = {0};
-  int exit_status = report(run_command(argc, argv, &line));
+  int exit_status = report(dispatch(argc, argv, &line));
   const weft_status stopped = weft_finalize(line.context);
   if (exit_status == EXIT_DONE) exit_status = report(stopped);
   MPI_Finalize();

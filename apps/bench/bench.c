@@ -1,0 +1,59 @@
+/* weft bench: picks a benchmark, and times its work. */
+#include "apps/bench/bench.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const benchmark vector_benchmark;
+
+static const benchmark *const benchmarks[] = {
+    &vector_benchmark,
+    NULL,
+};
+
+enum { BATCHES = 5 };
+
+static weft_status time_batch(weft_context *context, weft_status (*work)(void *), void *data, long calls,
+                              double *seconds) {
+  WEFT_TRY(weft_wait(context));
+  const double start = MPI_Wtime();
+  for (long call = 0; call < calls; call++) WEFT_TRY(work(data));
+  WEFT_TRY(weft_wait(context));
+  *seconds = (MPI_Wtime() - start) / (double)calls;
+  MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, weft_comm(context));
+  return WEFT_OK;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+weft_status bench_time(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
+                       double *seconds) {
+  double times[BATCHES];
+  WEFT_TRY(time_batch(context, work, data, 1, seconds));
+  for (int batch = 0; batch < BATCHES; batch++) {
+    WEFT_TRY(time_batch(context, work, data, lround(ceil(budget / BATCHES / fmax(*seconds, 1e-7))), seconds));
+    times[batch] = *seconds;
+  }
+  qsort(times, BATCHES, sizeof *times, compare_numbers);
+  *seconds = times[BATCHES / 2];
+  return WEFT_OK;
+}
+
+static weft_status bench(const command_line *line) {
+  for (const benchmark *const *each = benchmarks; *each && line->operand_count > 0; each++)
+    if (strcmp((*each)->name, line->operands[0]) == 0) return (*each)->run(line, option_text(line, "quick") != NULL);
+  weft_error_set("name one of the benchmarks:");
+  for (const benchmark *const *each = benchmarks; *each; each++)
+    weft_error_set("%s\n  %-10s %s", weft_error_message(), (*each)->name, (*each)->summary);
+  return WEFT_ERROR_ARGUMENT;
+}
+
+const command bench_command = {.name = "bench",
+                               .usage = "NAME [ARGUMENT...]",
+                               .summary = "Times one of Weft's operations. Without a name, it lists them.",
+                               .most_operands = 64,
+                               .options = (const command_option[]){{"quick", NULL, "fewer and smaller cases"}, {0}},
+                               .run = bench};

@@ -1,0 +1,21 @@
+/* What a benchmark of `weft bench` is, and what it may call. bench.c has the table of benchmarks. */
+#ifndef WEFT_BENCH_H
+#define WEFT_BENCH_H
+
+#include "apps/weft/command.h"
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  /* Prints a result for each case, with print_result(). Its keys are `case`, `unit` (ending in "/s" where more is
+   * better), `value`, and `check`: a number or a list of numbers that a peer doing the same work gets too. Any others
+   * describe the work to the peer. The line's operands after the first are the benchmark's own. */
+  weft_status (*run)(const command_line *line, bool quick);
+} benchmark;
+
+/* The seconds that a call of `work` takes, its tasks included, on the slowest rank. After a call to warm up, it times
+ * five batches that last about `budget` seconds together, and gives their median. Collective. */
+weft_status bench_time(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
+                       double *seconds);
+
+#endif
