@@ -5,6 +5,7 @@
 #include <weft/config.h>
 
 #include <weft/context.h>
+#include <weft/folder.h>
 #include <weft/form.h>
 #include <weft/solver.h>
 #include <weft/vector.h>

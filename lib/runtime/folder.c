@@ -1,5 +1,5 @@
 /* Making folders. */
-#include "lib/runtime/folder.h"
+#include <weft/folder.h>
 
 #include <errno.h>
 #include <limits.h>

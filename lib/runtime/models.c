@@ -1,7 +1,7 @@
 /* The folder for StarPU's performance models. */
 #include "lib/runtime/models.h"
 
-#include "lib/runtime/folder.h"
+#include <weft/folder.h>
 
 #include <stdio.h>
 #include <stdlib.h>
