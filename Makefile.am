@@ -33,6 +33,7 @@ include apps/bench/local.am
 include tests/support/local.am
 include tests/comm/local.am
 include tests/linalg/local.am
+include tests/runtime/local.am
 include tests/apps/local.am
 
 include build-aux/cuda.am

@@ -42,4 +42,8 @@ WEFT_INLINE void reduce_tail(const reduce_batch *batch) {
   batch->scalar[last] = failed;
 }
 
+WEFT_INLINE void reduce_set(const weft_set_arguments *arguments, double *scalar, int i, int lanes) {
+  weft_store_first(scalar + arguments->first + i, lanes, weft_load_first(arguments->values + i, lanes));
+}
+
 #endif

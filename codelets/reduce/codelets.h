@@ -18,4 +18,14 @@ typedef struct {
  */
 WEFT_DECLARE_CODELET(reduce_fold);
 
+/* Sets up to this many of a scalar's numbers, the last word included. */
+enum { WEFT_SET_BATCH = 256 };
+
+typedef struct {
+  int first, count;
+  double values[WEFT_SET_BATCH];
+} weft_set_arguments;
+
+WEFT_DECLARE_CODELET(reduce_set); /* the scalar */
+
 #endif

@@ -11,3 +11,9 @@ void WEFT_CPU(reduce_fold)(void *buffers[], void *arguments) {
     reduce_tail(&batch);
   } while (next < all->source_count);
 }
+
+void WEFT_CPU(reduce_set)(void *buffers[], void *arguments) {
+  const weft_set_arguments *set = arguments;
+  for (int i = 0; i < set->count; i += WEFT_WIDTH)
+    reduce_set(set, weft_data(buffers, 0), i, weft_lanes_left(set->count, i));
+}

@@ -13,3 +13,12 @@ void WEFT_CUDA(reduce_fold)(void *buffers[], void *arguments) {
   do fold_kernel<<<1, 256, 0, starpu_cuda_get_local_stream()>>>(reduce_next_batch(buffers, all, &next));
   while (next < all->source_count);
 }
+
+static __global__ void set_kernel(const __grid_constant__ weft_set_arguments set, double *scalar) {
+  reduce_set(&set, scalar, threadIdx.x, 1);
+}
+
+void WEFT_CUDA(reduce_set)(void *buffers[], void *arguments) {
+  const auto &set = *static_cast<const weft_set_arguments *>(arguments);
+  set_kernel<<<1, set.count, 0, starpu_cuda_get_local_stream()>>>(set, static_cast<double *>(weft_data(buffers, 0)));
+}

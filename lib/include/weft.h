@@ -7,6 +7,7 @@
 #include <weft/context.h>
 #include <weft/folder.h>
 #include <weft/form.h>
+#include <weft/graph.h>
 #include <weft/solver.h>
 #include <weft/vector.h>
 #include <weft/vtk.h>

@@ -5,6 +5,7 @@
 #include "lib/linalg/scalar.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
@@ -14,7 +15,8 @@
 struct weft_solver {
   weft_context *context;
   weft_operator *op;
-  long prepared_version;
+  long diagonal_version, iteration_version; /* of the operator */
+  weft_graph *iteration;
   weft_solver_options options;
   int block, variant;
   weft_vector *d, *r, *p, *q, *e;
@@ -64,6 +66,16 @@ static weft_status allocate_state(weft_solver *solver) {
   return weft_buffer_create(solver->context, WEFT_BUFFER_PINNED, 1, sizeof(weft_cg_progress), &solver->progress);
 }
 
+/* While a graph is recorded this does not happen yet, so the solver stays as unprepared as it was. */
+static weft_status prepare_diagonal(weft_solver *solver) {
+  if (!solver->d || solver->diagonal_version == solver->op->version) return WEFT_OK;
+  WEFT_TRY(weft_operator_diagonal(solver->op, solver->q));
+  WEFT_TRY(weft_vector_set(solver->d, 1));
+  WEFT_TRY(weft_vector_divide(solver->d, solver->q, solver->d));
+  if (!solver->context->recording) solver->diagonal_version = solver->op->version;
+  return WEFT_OK;
+}
+
 static weft_status build(weft_solver *solver) {
   weft_context *context = solver->context;
   WEFT_TRY_ALL(context, complete_options(&solver->options));
@@ -90,7 +102,7 @@ static weft_status build(weft_solver *solver) {
   WEFT_TRY_ALL(context, allocate_state(solver));
   solver->watcher = (weft_watcher){.explain = explain, .owner = solver};
   weft_alarm_watch(context, &solver->watcher);
-  return WEFT_OK;
+  return weft_agree(context, prepare_diagonal(solver));
 }
 
 weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_options *options, weft_solver **solver) {
@@ -114,6 +126,7 @@ weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_o
 void weft_solver_destroy(weft_solver *solver) {
   if (!solver) return;
   weft_alarm_unwatch(solver->context, &solver->watcher);
+  weft_graph_destroy(solver->iteration);
   weft_buffer_destroy(&solver->state);
   weft_buffer_destroy(&solver->progress);
   for (int i = 0; i < WEFT_COUNT(solver->sums); i++) weft_scalar_destroy(solver->sums[i]);
@@ -185,14 +198,14 @@ static weft_status submit_iteration(weft_solver *solver) {
   return submit_decision(solver, WEFT_CG_AT_RESIDUAL);
 }
 
-static weft_status prepare(weft_solver *solver) {
-  if (solver->prepared_version == solver->op->version) return WEFT_OK;
-  if (solver->d) {
-    WEFT_TRY(weft_operator_diagonal(solver->op, solver->q));
-    WEFT_TRY(weft_vector_set(solver->d, 1));
-    WEFT_TRY(weft_vector_divide(solver->d, solver->q, solver->d));
-  }
-  solver->prepared_version = solver->op->version;
+static weft_status record_iteration(weft_solver *solver) {
+  if (solver->iteration_version == solver->op->version && !weft_graph_is_broken(solver->iteration)) return WEFT_OK;
+  weft_graph_destroy(solver->iteration);
+  solver->iteration = NULL;
+  solver->iteration_version = 0;
+  WEFT_TRY(weft_graph_begin(solver->context));
+  WEFT_TRY(weft_graph_end_after(solver->context, submit_iteration(solver), &solver->iteration));
+  solver->iteration_version = solver->op->version;
   return WEFT_OK;
 }
 
@@ -202,25 +215,37 @@ static weft_status await_decision(weft_solver *solver) {
   return WEFT_OK;
 }
 
+/* A recorded iteration is repeated by the workers themselves, and the host need not look. */
+static weft_status iterate(weft_solver *solver) {
+  const weft_cg_progress *progress = solver->progress.host;
+  if (solver->op->methods.recordable) return weft_graph_repeat(solver->iteration, &progress->going, &solver->state);
+  for (;;) {
+    WEFT_TRY(await_decision(solver));
+    if (!progress->going) return WEFT_OK;
+    WEFT_TRY(submit_iteration(solver));
+  }
+}
+
 weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x, weft_solver_report *report) {
   WEFT_REQUIRE(solver);
   WEFT_TRY(weft_vector_check_alike(__func__, solver->r, b));
   WEFT_TRY(weft_vector_check_alike(__func__, solver->r, x));
   WEFT_CHECK(b != x, WEFT_ERROR_ARGUMENT, "%s needs two different vectors", __func__);
-  WEFT_TRY(prepare(solver));
+  const bool waits = report || !solver->op->methods.recordable;
+  if (waits) WEFT_TRY(weft_graph_check_may_wait(solver->context));
+  if (solver->op->methods.recordable) WEFT_TRY(record_iteration(solver));
+  WEFT_TRY(prepare_diagonal(solver));
   WEFT_TRY(submit_start(solver, b, x));
-  const weft_cg_progress *progress = solver->progress.host;
-  for (;;) {
-    WEFT_TRY(await_decision(solver));
-    if (!progress->going) break;
-    WEFT_TRY(submit_iteration(solver));
-  }
+  WEFT_TRY(iterate(solver));
   WEFT_TRY(submit_step(solver, (weft_pointwise){.codelet = &weft_cg_finish_codelet,
                                                 .operands = {{solver->p, STARPU_R},
                                                              {solver->e, STARPU_R},
                                                              {x, solver->options.use_guess ? STARPU_RW : STARPU_W}},
                                                 .numbers = solver->state.handle}));
-  if (report) *report = (weft_solver_report){progress->last.iterations, progress->last.residual};
+  if (!waits) return WEFT_OK;
+  WEFT_TRY(await_decision(solver));
+  const weft_cg_outcome outcome = ((weft_cg_progress *)solver->progress.host)->last;
+  if (report) *report = (weft_solver_report){outcome.iterations, outcome.residual};
   /* All ranks see the same outcome. The wait gives the first cause, which may be a task that failed before. */
-  return progress->last.end == WEFT_CG_CONVERGED ? WEFT_OK : weft_wait(solver->context);
+  return outcome.end == WEFT_CG_CONVERGED ? WEFT_OK : weft_wait(solver->context);
 }

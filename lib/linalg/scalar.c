@@ -97,6 +97,31 @@ weft_status weft_scalar_get(weft_scalar *scalar, double *values) {
   return WEFT_OK;
 }
 
+weft_status weft_scalar_test(weft_scalar *scalar, bool *ready) {
+  WEFT_REQUIRE(scalar);
+  WEFT_REQUIRE(ready);
+  return weft_buffer_test(&scalar->value, ready);
+}
+
+weft_status weft_scalar_set(weft_scalar *scalar, const double *values) {
+  WEFT_REQUIRE(scalar);
+  WEFT_REQUIRE(values);
+  const int total = (int)value_count(scalar);
+  for (weft_set_arguments set = {0}; set.first < total; set.first += set.count) {
+    for (set.count = 0; set.count < WEFT_SET_BATCH && set.first + set.count < total; set.count++)
+      set.values[set.count] = set.first + set.count < total - 1 ? values[(set.first + set.count) % scalar->count] : 0;
+    const struct starpu_data_descr buffer = {scalar->value.handle, set.first == 0 ? STARPU_W : STARPU_RW};
+    WEFT_TRY(weft_submit(scalar->context, &(weft_task){.codelet = &weft_reduce_set_codelet,
+                                                       .worker = weft_home(scalar->context, 0),
+                                                       .priority = WEFT_PRIORITY_MESSAGE,
+                                                       .arguments = &set,
+                                                       .arguments_size = sizeof set,
+                                                       .buffers = &buffer,
+                                                       .buffer_count = 1}));
+  }
+  return WEFT_OK;
+}
+
 /* A CPU wants several vectors of independent sums, and a GPU some blocks on each multiprocessor. */
 static int scratch_rows(const weft_scalar *scalar, int part) {
   if (!weft_home_is_gpu(scalar->context, part)) return scalar->count > 3 * 8 ? 8 : scalar->count > 3 ? 16 : 64;

@@ -6,18 +6,27 @@
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
-/* The home worker writes first, so that the pages lie next to it. A buffer's spare line allows whole doubles. */
-static weft_status submit_zero(weft_context *context, int worker, const weft_buffer *array, size_t bytes) {
+/* A buffer's spare line allows whole doubles. */
+static weft_status zero_array(const weft_vector *vector, int part, weft_side_name side,
+                              weft_status (*submit)(weft_context *, const weft_task *)) {
+  starpu_data_handle_t array = vector->parts[part].arrays[side].handle;
+  const size_t bytes = starpu_data_get_size(array);
+  if (bytes == 0) return WEFT_OK;
   const weft_pointwise_arguments arguments = {.entries = (bytes + 7) / 8, .block = 1, .buffer_count = 1};
-  return weft_submit(context, &(weft_task){.codelet = &weft_vector_set_codelet,
-                                           .worker = worker,
-                                           .arguments = &arguments,
-                                           .arguments_size = sizeof arguments,
-                                           .buffers = &(struct starpu_data_descr){array->handle, STARPU_W},
-                                           .buffer_count = 1,
-                                           .work = (double)bytes});
+  return submit(vector->layout->context, &(weft_task){.codelet = &weft_vector_set_codelet,
+                                                      .worker = vector->parts[part].worker,
+                                                      .arguments = &arguments,
+                                                      .arguments_size = sizeof arguments,
+                                                      .buffers = &(struct starpu_data_descr){array, STARPU_W},
+                                                      .buffer_count = 1,
+                                                      .work = (double)bytes});
 }
 
+weft_status weft_vector_zero_ghosts(weft_vector *vector, int part) {
+  return zero_array(vector, part, WEFT_GHOST_SIDE, weft_submit);
+}
+
+/* The home worker writes first, so that the pages lie next to it. */
 static weft_status allocate_parts(weft_vector *vector, const weft_type_facts *type, weft_channel_part *ends) {
   const weft_layout *layout = vector->layout;
   const int values = vector->block * type->width;
@@ -29,7 +38,7 @@ static weft_status allocate_parts(weft_vector *vector, const weft_type_facts *ty
       const size_t count =
           (size_t)(side == WEFT_OWNED_SIDE ? layout->parts[p].owned_count : layout->parts[p].ghost_count);
       WEFT_TRY(weft_buffer_create(layout->context, WEFT_BUFFER_PLAIN, count, entry_bytes, &part->arrays[side]));
-      if (count > 0) WEFT_TRY(submit_zero(layout->context, part->worker, &part->arrays[side], count * entry_bytes));
+      WEFT_TRY(zero_array(vector, p, (weft_side_name)side, weft_submit_now));
       ends[p].arrays[side] = part->arrays[side].handle;
       ends[p].shapes[side] = (weft_move_shape){0, values, type->width};
     }
@@ -114,18 +123,27 @@ weft_status weft_vector_check_alike(const char *call, const weft_vector *x, cons
   return WEFT_OK;
 }
 
-weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access access, void **owned, void **ghosts) {
-  WEFT_REQUIRE(vector);
+weft_status weft_vector_check_part(const weft_vector *vector, int part) {
+  WEFT_CHECK(vector, WEFT_ERROR_ARGUMENT, "the vector is NULL");
   WEFT_CHECK(part >= 0 && part < vector->layout->part_count, WEFT_ERROR_ARGUMENT,
              "there is no part %d: this rank has %d", part, vector->layout->part_count);
+  return WEFT_OK;
+}
+
+weft_status weft_access_mode(weft_access access, enum starpu_data_access_mode *mode) {
   WEFT_CHECK(access >= WEFT_READ && access <= WEFT_READ_WRITE, WEFT_ERROR_ARGUMENT, "%d is not a weft_access",
              (int)access);
+  *mode = access == WEFT_READ ? STARPU_R : access == WEFT_WRITE ? STARPU_W : STARPU_RW;
+  return WEFT_OK;
+}
+
+weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access access, void **owned, void **ghosts) {
+  WEFT_TRY(weft_vector_check_part(vector, part));
+  enum starpu_data_access_mode mode;
+  WEFT_TRY(weft_access_mode(access, &mode));
   weft_vector_part *p = &vector->parts[part];
   WEFT_CHECK(!p->acquired[WEFT_OWNED_SIDE] && !p->acquired[WEFT_GHOST_SIDE], WEFT_ERROR_ARGUMENT,
              "part %d of the vector is acquired already", part);
-  const enum starpu_data_access_mode mode = access == WEFT_READ    ? STARPU_R
-                                            : access == WEFT_WRITE ? STARPU_W
-                                                                   : STARPU_RW;
   void **const wanted[WEFT_SIDES] = {owned, ghosts};
   for (int side = 0; side < WEFT_SIDES; side++) {
     if (!wanted[side]) continue;

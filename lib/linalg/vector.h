@@ -31,6 +31,14 @@ weft_status weft_vector_check(const char *call, const weft_vector *x);
 /* Fails, naming `call`, unless both vectors exist, hold doubles, and have one layout and one block size. */
 weft_status weft_vector_check_alike(const char *call, const weft_vector *x, const weft_vector *y);
 
+weft_status weft_vector_check_part(const weft_vector *vector, int part);
+
+/* StarPU's mode for a caller's weft_access, if it is one. */
+weft_status weft_access_mode(weft_access access, enum starpu_data_access_mode *mode);
+
+/* Sets a part's ghosts to zero. */
+weft_status weft_vector_zero_ghosts(weft_vector *vector, int part);
+
 /* weft_halo_accumulate() in its two halves. The first uses only the ghosts and the second only the owned entries, so
  * work on owned entries that is submitted between them overlaps the messages. (weft_halo_update() only reads owned
  * entries, and needs no halves.) */

@@ -2,6 +2,7 @@
 #include "lib/runtime/alarm.h"
 
 #include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -45,6 +46,7 @@ void weft_alarm_unwatch(weft_context *context, weft_watcher *watcher) {
 
 weft_status weft_wait(weft_context *context) {
   WEFT_REQUIRE(context);
+  WEFT_TRY(weft_graph_check_may_wait(context));
   weft_backlog_drain(&context->backlog);
   if (*weft_alarm_flag(context)) {
     for (weft_watcher *watcher = context->watchers; watcher; watcher = watcher->next) ask(context, watcher);

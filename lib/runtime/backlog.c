@@ -28,16 +28,16 @@ static void throttle(weft_backlog *backlog) {
   pthread_mutex_unlock(&mutex);
 }
 
-void weft_backlog_add(weft_backlog *backlog) {
+void weft_backlog_add(weft_backlog *backlog, long count) {
   const long unfinished = atomic_load_explicit(&backlog->unfinished, memory_order_relaxed);
   if (unfinished <= WAKE_AT) backlog->allowance = 0;
   if (unfinished >= SLEEP_AT + backlog->allowance) throttle(backlog);
-  atomic_fetch_add(&backlog->unfinished, 1);
+  atomic_fetch_add(&backlog->unfinished, count);
 }
 
-void weft_backlog_remove(weft_backlog *backlog) {
-  const long left = atomic_fetch_sub(&backlog->unfinished, 1) - 1;
-  if (left != 0 && left != WAKE_AT) return;
+void weft_backlog_remove(weft_backlog *backlog, long count) {
+  const long left = atomic_fetch_sub(&backlog->unfinished, count) - count;
+  if (left != 0 && (left > WAKE_AT || left + count <= WAKE_AT)) return;
   pthread_mutex_lock(&mutex);
   pthread_cond_broadcast(&shrunk);
   pthread_mutex_unlock(&mutex);

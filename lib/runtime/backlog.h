@@ -10,11 +10,11 @@ typedef struct {
   long allowance; /* beyond the usual limit */
 } weft_backlog;
 
-/* Counts a task that is about to be submitted, after sleeping if there are many. */
-void weft_backlog_add(weft_backlog *backlog);
+/* Counts tasks that are about to be submitted, after sleeping if there are many. */
+void weft_backlog_add(weft_backlog *backlog, long count);
 
 /* From any thread. The backlog may be freed before this returns. */
-void weft_backlog_remove(weft_backlog *backlog);
+void weft_backlog_remove(weft_backlog *backlog, long count);
 
 void weft_backlog_drain(weft_backlog *backlog);
 

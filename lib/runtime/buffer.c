@@ -1,6 +1,8 @@
 /* Buffers: memory that tasks use. */
 #include "lib/runtime/buffer.h"
 
+#include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/workers.h"
 
 #include <stdlib.h>
@@ -22,8 +24,7 @@ static void *allocate(size_t bytes) {
 
 weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
                                weft_buffer *buffer) {
-  (void)context;
-  *buffer = (weft_buffer){0};
+  *buffer = (weft_buffer){.context = context};
   WEFT_CHECK(count <= UINT32_MAX && item_size > 0 && count <= PTRDIFF_MAX / 2 / item_size, WEFT_ERROR_MEMORY,
              "%zu items of %zu bytes are too many for one part: use more parts or ranks", count, item_size);
   const size_t bytes = (count * item_size / LINE + 1) * LINE;
@@ -43,6 +44,7 @@ weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, siz
 
 void weft_buffer_destroy(weft_buffer *buffer) {
   if (!buffer->handle) return;
+  weft_graph_forget(buffer->context, buffer->handle);
   /* Unregistering waits for the tasks in either case; no copy needs to come back from a GPU. */
   starpu_data_unregister_no_coherency(buffer->handle);
   if (buffer->pinned_bytes)
@@ -53,11 +55,19 @@ void weft_buffer_destroy(weft_buffer *buffer) {
 }
 
 weft_status weft_buffer_acquire(weft_context *context, weft_buffer *buffer, enum starpu_data_access_mode mode) {
-  (void)context;
+  WEFT_TRY(weft_graph_check_may_wait(context));
+  context->last_gate = NULL;
   weft_workers_need_gpus(1);
   const int error = starpu_data_acquire(buffer->handle, mode);
   weft_workers_need_gpus(-1);
   WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU could not bring data to the host (error %d)", error);
+  return WEFT_OK;
+}
+
+weft_status weft_buffer_test(weft_buffer *buffer, bool *ready) {
+  WEFT_TRY(weft_graph_check_may_wait(buffer->context));
+  *ready = starpu_data_acquire_on_node_try(buffer->handle, STARPU_ACQUIRE_NO_NODE, STARPU_R) == 0;
+  if (*ready) starpu_data_release_on_node(buffer->handle, STARPU_ACQUIRE_NO_NODE);
   return WEFT_OK;
 }
 

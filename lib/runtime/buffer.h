@@ -16,6 +16,7 @@ typedef struct {
   starpu_data_handle_t handle;
   void *host; /* aligned to 64 bytes; valid before the first task and while acquired */
   size_t pinned_bytes;
+  weft_context *context;
 } weft_buffer;
 
 weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
@@ -26,6 +27,10 @@ void weft_buffer_destroy(weft_buffer *buffer);
 
 /* Waits for earlier tasks and makes `host` valid until the release. */
 weft_status weft_buffer_acquire(weft_context *context, weft_buffer *buffer, enum starpu_data_access_mode mode);
+
+/* Whether all tasks that use the buffer are done. */
+weft_status weft_buffer_test(weft_buffer *buffer, bool *ready);
+
 void weft_buffer_release(weft_buffer *buffer);
 
 #endif

@@ -2,6 +2,7 @@
 #include "lib/runtime/context.h"
 
 #include "lib/runtime/engine.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/options.h"
 #include "lib/runtime/ranks.h"
 
@@ -44,10 +45,12 @@ static weft_status start(weft_context *context, weft_options options) {
   WEFT_TRY_ALL(context, weft_share_create(context->node_comm, &options, &context->share));
   WEFT_TRY(weft_engine_start(context->comm, context->node_comm, &context->share));
   context->engine_started = true;
-  return weft_agree(context, settle_parts(context, &options));
+  WEFT_TRY_ALL(context, settle_parts(context, &options));
+  return weft_agree(context, weft_monitor_start(context, &options));
 }
 
 static void stop(weft_context *context) {
+  weft_monitor_stop(&context->monitor);
   weft_buffer_destroy(&context->alarm);
   if (context->engine_started) weft_engine_stop();
   weft_share_destroy(&context->share);
@@ -79,6 +82,7 @@ weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context *
 
 weft_status weft_finalize(weft_context *context) {
   if (!context) return WEFT_OK;
+  weft_graph_abandon(context);
   const weft_status status = weft_wait(context);
   stop(context);
   return status;

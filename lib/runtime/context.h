@@ -6,6 +6,7 @@
 #include "lib/runtime/backlog.h"
 #include "lib/runtime/buffer.h"
 #include "lib/runtime/error.h"
+#include "lib/runtime/monitor.h"
 #include "lib/runtime/placement.h"
 
 #include <starpu.h>
@@ -24,6 +25,12 @@ struct weft_context {
   int homes[STARPU_NMAXWORKERS]; /* part i lives on homes[i % home_count] */
 
   weft_backlog backlog;
+  weft_monitor monitor;
+
+  struct weft_graph *graphs;    /* all that exist */
+  struct weft_graph *recording; /* the innermost that is being recorded */
+  struct weft_gate *last_gate;  /* of the last replay, if no other work has been submitted since */
+  bool handles_exposed;         /* the application may submit tasks that Weft does not see */
 
   weft_buffer alarm; /* one pinned int, used outside StarPU */
   weft_watcher *watchers;

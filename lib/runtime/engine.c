@@ -5,6 +5,7 @@
 #include "lib/runtime/models.h"
 #include "lib/runtime/options.h"
 #include "lib/runtime/ranks.h"
+#include "lib/runtime/runner.h"
 #include "lib/runtime/workers.h"
 
 #include <starpu_mpi.h>
@@ -148,6 +149,7 @@ weft_status weft_engine_start(MPI_Comm comm, MPI_Comm node, const weft_share *sh
   if (status == WEFT_OK && start)
     status = start_starpu_in_turn(all_start ? comm : MPI_COMM_SELF, all_start ? node : MPI_COMM_SELF, share);
   if (status == WEFT_OK && engine.users == 1) status = weft_workers_attach(share->shares_cores);
+  if (!engine.owns_starpu) weft_workers_expect_strangers();
   status = weft_ranks_agree(comm, status);
   if (status != WEFT_OK) weft_engine_stop();
   return status;
@@ -155,6 +157,7 @@ weft_status weft_engine_start(MPI_Comm comm, MPI_Comm node, const weft_share *sh
 
 void weft_engine_stop(void) {
   if (--engine.users > 0) return;
+  weft_runners_stop();
   weft_workers_detach();
   if (engine.owns_starpu) {
     starpu_mpi_shutdown_comm(engine.starpu_comm);

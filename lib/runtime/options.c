@@ -36,6 +36,12 @@ weft_status weft_options_complete(weft_options *options) {
   WEFT_CHECK(device >= WEFT_DEVICE_AUTO && device <= WEFT_DEVICE_CUDA, WEFT_ERROR_ARGUMENT, "%d is not a weft_device",
              device);
   options->device = (weft_device)device;
+  const char *progress = getenv("WEFT_PROGRESS_THREAD");
+  WEFT_CHECK(!progress || !*progress || strcmp(progress, "0") == 0 || strcmp(progress, "1") == 0, WEFT_ERROR_ARGUMENT,
+             "WEFT_PROGRESS_THREAD is \"%s\": it must be 0 or 1", progress);
+  options->progress_thread |= progress && *progress == '1';
+  WEFT_TRY(
+      complete_count("seconds before a stall is reported", "WEFT_STALL_SECONDS", 1000000, &options->stall_seconds));
   WEFT_TRY(complete_count("threads", "WEFT_THREADS", STARPU_MAXCPUS, &options->threads));
   return complete_count("parts", "WEFT_PARTS", WEFT_MAX_PARTS, &options->parts);
 }

@@ -8,6 +8,7 @@
 typedef struct {
   _Alignas(64) atomic_bool locked;
   atomic_int count;
+  unsigned activity;
   weft_pending *first;
 } pending_list;
 
@@ -44,6 +45,7 @@ void weft_pending_hold(weft_pending *pending) {
   lock(list);
   pending->next = list->first;
   list->first = pending;
+  list->activity++;
   atomic_fetch_add_explicit(&list->count, 1, memory_order_relaxed);
   unlock(list);
 }
@@ -69,6 +71,7 @@ bool weft_pending_poll(int worker) {
       *link = pending->next;
       pending->next = done;
       done = pending;
+      list->activity++;
       atomic_fetch_sub_explicit(&list->count, 1, memory_order_relaxed);
     } else {
       link = &pending->next;
@@ -82,6 +85,16 @@ bool weft_pending_poll(int worker) {
     release.function(release.argument);
   }
   return any;
+}
+
+unsigned weft_pending_activity(void) {
+  unsigned activity = 0;
+  for (pending_list *list = lists; list < lists + STARPU_NMAXWORKERS; list++) {
+    lock(list);
+    activity += list->activity;
+    unlock(list);
+  }
+  return activity;
 }
 
 int weft_pending_describe(FILE *out) {

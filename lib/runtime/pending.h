@@ -31,6 +31,9 @@ bool weft_pending_end_diversion(void);
 bool weft_pending_poll(int worker);
 bool weft_pending_any(int worker);
 
+/* Rises whenever work is held or ends. */
+unsigned weft_pending_activity(void);
+
 /* Describes all work that is not done, and returns how much there is. */
 int weft_pending_describe(FILE *out);
 

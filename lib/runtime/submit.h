@@ -18,7 +18,9 @@ enum { WEFT_ANY_WORKER = -1 };
 
 typedef struct {
   weft_codelet *codelet;
-  int worker; /* a StarPU worker, usually weft_home(), or WEFT_ANY_WORKER */
+  struct starpu_codelet *foreign; /* an application's, in place of `codelet` */
+  bool foreign_fusable;           /* it keeps the rules of codelets/common/codelet.h */
+  int worker;                     /* a StarPU worker, usually weft_home(), or WEFT_ANY_WORKER */
   weft_priority priority;
   const void *arguments; /* copied; may be captured in a recorded graph, so it holds nothing that changes later */
   size_t arguments_size;
@@ -27,8 +29,11 @@ typedef struct {
   double work; /* roughly the bytes that it moves, or the like in arithmetic; 0 for a tiny task */
 } weft_task;
 
-/* Returns at once, unless the workers are far behind. */
+/* Returns at once, unless the workers are far behind. While a graph is being recorded, the task goes there. */
 weft_status weft_submit(weft_context *context, const weft_task *task);
+
+/* Past any recording: for set-up work, which is to happen once. */
+weft_status weft_submit_now(weft_context *context, const weft_task *task);
 
 /* The worker that part `part` of any layout lives on. */
 int weft_home(const weft_context *context, int part);

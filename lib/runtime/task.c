@@ -3,6 +3,7 @@
 
 #include "lib/runtime/workers.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,9 +35,24 @@ static bool copy_lists(const weft_task *description, struct starpu_task *task) {
   return true;
 }
 
+struct starpu_codelet *weft_task_codelet(const weft_task *description) {
+  return description->codelet ? &description->codelet->starpu : description->foreign;
+}
+
+const char *weft_task_name(const weft_task *description) {
+  const char *name = weft_task_codelet(description)->name;
+  return name ? name : "unnamed";
+}
+
+void weft_task_discard(struct starpu_task *task) {
+  if (!task) return;
+  task->destroy = 0;
+  starpu_task_destroy(task);
+}
+
 weft_status weft_task_make(const weft_task *description, struct starpu_task **task) {
   struct starpu_task *made = starpu_task_create();
-  made->cl = &description->codelet->starpu;
+  made->cl = weft_task_codelet(description);
   made->priority = (int)description->priority;
   if (description->worker != WEFT_ANY_WORKER) {
     made->execute_on_a_specific_worker = 1;
@@ -46,10 +62,49 @@ weft_status weft_task_make(const weft_task *description, struct starpu_task **ta
   made->prologue_callback_pop_func = taken;
   made->prologue_callback_arg = made->prologue_callback_pop_arg = made;
   if (!copy_lists(description, made)) {
-    made->destroy = 0;
-    starpu_task_destroy(made);
+    weft_task_discard(made);
     return WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a task");
   }
   *task = made;
   return WEFT_OK;
+}
+
+static bool can_run(struct starpu_task *task) {
+  const struct starpu_codelet *codelet = task->cl;
+  return task->execute_on_a_specific_worker || (codelet->cpu_funcs[0] && starpu_cpu_worker_get_count() > 0) ||
+         (codelet->cuda_funcs[0] && starpu_cuda_worker_get_count() > 0);
+}
+
+weft_status weft_reusable_task_make(const weft_task *description, void (*finished)(void *), void *argument,
+                                    weft_reusable_task *task) {
+  for (int i = 0; i < 2; i++) {
+    WEFT_TRY(weft_task_make(description, &task->tasks[i]));
+    struct starpu_task *made = task->tasks[i];
+    made->destroy = made->detach = 0;
+    made->sequential_consistency = 0;
+    made->callback_func = finished;
+    made->callback_arg = argument;
+    WEFT_CHECK(can_run(made), WEFT_ERROR_RUNTIME, "no worker can run the codelet %s", weft_task_name(description));
+  }
+  return WEFT_OK;
+}
+
+/* Its callback has run, but that thread may have lost its core before StarPU's last words on the task. */
+static void await_end(const weft_reusable_task *task, unsigned long turn) {
+  while (task->submissions > turn && !starpu_task_finished(task->tasks[turn])) sched_yield();
+}
+
+/* The only error, that no worker can run it, was ruled out when the task was made. */
+void weft_reusable_task_submit(weft_reusable_task *task) {
+  await_end(task, task->submissions % 2);
+  const int error = starpu_task_submit(task->tasks[task->submissions++ % 2]);
+  (void)error;
+}
+
+void weft_reusable_task_destroy(weft_reusable_task *task) {
+  for (unsigned long i = 0; i < 2; i++) {
+    await_end(task, i);
+    weft_task_discard(task->tasks[i]);
+  }
+  *task = (weft_reusable_task){0};
 }

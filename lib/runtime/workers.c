@@ -33,6 +33,7 @@ static struct {
   _Alignas(64) int count;
   int progress_hook, idle_hook;
   bool attached, crowded;
+  atomic_bool strangers;
 } workers;
 
 double weft_clock(void) {
@@ -57,6 +58,8 @@ void weft_workers_announce(int worker, int change) {
   /* The scheduler does not say whom it picked. */
   for (int w = 0; worker == WEFT_ANY_WORKER && w < workers.count; w++) wake(w);
 }
+
+void weft_workers_expect_strangers(void) { workers.strangers = true; }
 
 bool weft_workers_announced(int worker) {
   return atomic_load(&workers.each[worker].announced) > 0 || atomic_load(&workers.movable) > 0;
@@ -94,6 +97,8 @@ static unsigned idle(void *unused) {
   const double entered = weft_clock();
   if (self->turns != 1) self->idle_since = entered;
   self->turns = 0;
+  if (entered - self->idle_since > SLEEP_AFTER && workers.strangers && starpu_task_nsubmitted() > 0)
+    self->idle_since = entered - YIELD_AFTER;
   if (entered - self->idle_since > SLEEP_AFTER && !weft_pending_any(worker) && !weft_workers_announced(worker)) {
     nap(worker, entered - self->idle_since);
     return 1;
@@ -133,6 +138,7 @@ static unsigned progress(void *unused) {
 weft_status weft_workers_attach(bool crowded) {
   workers.count = (int)starpu_worker_get_count();
   workers.crowded = crowded;
+  workers.strangers = false;
   workers.progress_hook = starpu_progression_hook_register(progress, NULL);
   workers.idle_hook = starpu_idle_hook_register(idle, NULL);
   workers.attached = true;

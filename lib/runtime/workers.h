@@ -12,6 +12,9 @@ void weft_workers_detach(void);
  * them. Workers also find tasks that were not announced, within a millisecond. */
 void weft_workers_announce(int worker, int change);
 
+/* The application submits StarPU tasks of its own: from now on workers sleep only when StarPU has no task at all. */
+void weft_workers_expect_strangers(void);
+
 bool weft_workers_announced(int worker);
 
 /* Keeps the GPU drivers awake while `change` sums to more than 0, for transfers that no task accounts for. */

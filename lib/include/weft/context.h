@@ -23,6 +23,10 @@ typedef struct {
   weft_device device; /**< WEFT_DEVICE: auto, cpu or cuda. */
   int threads;        /**< WEFT_THREADS: workers on each rank, GPU drivers included. Default: one a core. */
   int parts;          /**< WEFT_PARTS: parts on each rank. Default: one a GPU, or else one a CPU worker. */
+  int stall_seconds;  /**< WEFT_STALL_SECONDS: weft_report_stall() is called when no message moves for this long. */
+  /** WEFT_PROGRESS_THREAD=1: messages advance during long tasks too, not just between tasks, at the price of a thread
+   *  that wakes 10,000 times a second while any is in flight. */
+  bool progress_thread;
 } weft_options;
 
 /** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */
@@ -33,8 +37,12 @@ weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context *
  *  takes NULL. */
 weft_status weft_finalize(weft_context *context);
 
-/** Waits for all submitted tasks. If one failed on any rank, all ranks get its error, once. Collective. */
+/** Waits for the context's tasks. If one failed on any rank, all ranks get its error, once. Collective. */
 weft_status weft_wait(weft_context *context);
+
+/** Has this rank write to standard error how many tasks are unfinished, and which of them wait for which messages.
+ *  Returns at once. Any thread may call it, and so may a signal handler. */
+void weft_report_stall(weft_context *context);
 
 /** Makes a local status collective: all ranks get the status and message of the lowest rank that failed. */
 weft_status weft_agree(weft_context *context, weft_status status);

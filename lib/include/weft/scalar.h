@@ -20,5 +20,12 @@ void weft_scalar_destroy(weft_scalar *scalar);
  *  to all of them. */
 weft_status weft_scalar_get(weft_scalar *scalar, double *values);
 
+/** Says, without waiting, whether all tasks that use the scalar are done. Not collective. */
+weft_status weft_scalar_test(weft_scalar *scalar, bool *ready);
+
+/** Sets the scalar's numbers, after the calls before it and for those after it, replays included. Copies `values`,
+ *  which should be the same on all ranks. Submits a task and returns at once. */
+weft_status weft_scalar_set(weft_scalar *scalar, const double *values);
+
 WEFT_END_API
 #endif

@@ -29,14 +29,16 @@ typedef struct {
   double residual; /**< The largest |r| / |b| of a column, as the iteration carries it. */
 } weft_solver_report;
 
-/** Makes a solver for vectors of `block` columns. `options` may be NULL. Collective. `op` must outlive it. */
+/** Makes a solver for vectors of `block` columns. `options` may be NULL. Collective. `op` must outlive it,
+ *  and is taken as it is now until weft_operator_changed(). */
 weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_options *options, weft_solver **solver);
 
 /** Waits for the solver's tasks. Collective. */
 void weft_solver_destroy(weft_solver *solver);
 
-/** Solves A x = b for two different vectors. Breakdown, a NaN or too many iterations is an error on all ranks. `report`
- *  may be NULL. Collective. Waits until convergence is known. */
+/** Solves A x = b for two different vectors. Breakdown, a NaN or too many iterations is an error on all ranks.
+ *  Collective. With a `report`, or an operator that is not recordable, it waits until it knows the outcome. Otherwise
+ *  it returns at once and can be recorded in a graph, and an error is returned by the next wait. */
 weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x, weft_solver_report *report);
 
 WEFT_END_API

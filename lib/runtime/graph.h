@@ -1,0 +1,29 @@
+/* What the rest of the library needs of graphs. */
+#ifndef WEFT_RUNTIME_GRAPH_H
+#define WEFT_RUNTIME_GRAPH_H
+
+#include "lib/runtime/buffer.h"
+#include "lib/runtime/submit.h"
+
+#include <weft/graph.h>
+
+weft_status weft_graph_record(weft_graph *graph, const weft_task *task);
+
+/* weft_graph_end() after recorded calls that gave `status`. Recordings may nest. */
+weft_status weft_graph_end_after(weft_context *context, weft_status status, weft_graph **graph);
+
+/* Replays the graph for as long as `*condition` is not 0, perhaps never. The workers look before each pass. Only tasks
+ * that write `guard` may change the condition, and the graph has one. Submits tasks and returns at once. */
+weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard);
+
+/* Fails while a graph is being recorded. */
+weft_status weft_graph_check_may_wait(const weft_context *context);
+
+/* The handle is about to go: graphs that use it can no longer be replayed. */
+void weft_graph_forget(weft_context *context, starpu_data_handle_t handle);
+bool weft_graph_is_broken(const weft_graph *graph);
+
+/* Drops any recording that was not ended. */
+void weft_graph_abandon(weft_context *context);
+
+#endif

@@ -1,0 +1,84 @@
+/* The inside of a graph. graph_record.c collects its steps, graph_plan.c groups them into nodes and finds their
+ * dependencies, and graph_run.c runs them. */
+#ifndef WEFT_RUNTIME_GRAPH_PARTS_H
+#define WEFT_RUNTIME_GRAPH_PARTS_H
+
+#include "lib/runtime/graph.h"
+#include "lib/runtime/pool.h"
+#include "lib/runtime/runner.h"
+#include "lib/runtime/task.h"
+
+#include <stdatomic.h>
+
+/* One recorded task, or the replay of another graph, whose buffers `task` then lists. */
+typedef struct weft_step {
+  weft_task task;
+  weft_graph *child;
+  const volatile int *condition; /* with `guard`, as for weft_graph_repeat() */
+  weft_buffer *guard;
+  struct weft_step *next; /* in the graph */
+} weft_step;
+
+typedef enum {
+  WEFT_NODE_JOB,   /* a step that its worker's runner runs */
+  WEFT_NODE_TASK,  /* a step that is a StarPU task */
+  WEFT_NODE_CHAIN, /* steps of one worker that are one StarPU task */
+  WEFT_NODE_CHILD
+} weft_node_kind;
+
+typedef struct weft_node {
+  weft_job job; /* first, so that it converts back */
+  atomic_int waiting;
+  int predecessor_count, successor_count;
+  struct weft_node **successors;
+  weft_graph *graph;
+  weft_node_kind kind;
+  int step_count;
+  weft_step **steps;
+  void **interfaces; /* of a job's buffers */
+  weft_reusable_task task;
+  struct weft_chain *chain;
+} weft_node;
+
+struct weft_graph {
+  weft_pool pool;
+  weft_context *context;
+  weft_graph *next;  /* in the context */
+  weft_graph *outer; /* the recording that this one interrupts */
+  int references;
+  bool broken;
+  weft_buffer token; /* written by each replay, so that they run one after another */
+
+  int step_count;
+  weft_step *first_step, *last_step;
+
+  int buffer_count;
+  struct starpu_data_descr *buffers; /* each handle once, in the order of their addresses */
+  int node_count, root_count, sink_count;
+  weft_node *nodes;
+  weft_node **roots;
+
+  struct weft_gate *gate; /* the latest */
+
+  /* The replay that is running. It has a gate, or else is a node of another graph. */
+  atomic_int sinks_left;
+  const volatile int *condition;
+  struct weft_gate *running_gate;
+  weft_node *parent;
+};
+
+weft_status weft_graph_plan(weft_graph *graph);
+
+/* Gives each node what its kind needs to run, and takes that back. */
+weft_status weft_graph_equip(weft_graph *graph);
+void weft_graph_strip(weft_graph *graph);
+
+/* Submits one replay, or with a condition as many as that asks for. */
+weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition);
+
+/* Each handle of the steps once, by address, with a mode that covers all their uses. */
+weft_status weft_steps_list_buffers(weft_pool *pool, weft_step *const *steps, int step_count,
+                                    struct starpu_data_descr **buffers, int *count);
+int weft_buffers_find(const struct starpu_data_descr *buffers, int count, starpu_data_handle_t handle);
+
+#endif

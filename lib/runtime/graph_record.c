@@ -1,0 +1,130 @@
+/* Recording graphs, and their lifetimes. */
+#include "lib/runtime/context.h"
+#include "lib/runtime/graph_parts.h"
+
+#include <string.h>
+
+weft_status weft_graph_check_may_wait(const weft_context *context) {
+  WEFT_CHECK(!context->recording, WEFT_ERROR_ARGUMENT,
+             "this call waits for tasks, and none run while a graph is being recorded: call weft_graph_end() first");
+  return WEFT_OK;
+}
+
+static weft_status create(weft_context *context, weft_graph **graph) {
+  weft_pool pool = {0};
+  WEFT_NEW(&pool, *graph, 1);
+  **graph = (weft_graph){.pool = pool, .context = context, .next = context->graphs, .references = 1};
+  context->graphs = *graph;
+  return weft_buffer_create(context, WEFT_BUFFER_PLAIN, 0, 1, &(*graph)->token);
+}
+
+weft_status weft_graph_begin(weft_context *context) {
+  WEFT_REQUIRE(context);
+  weft_graph *graph = NULL;
+  const weft_status status = weft_agree(context, create(context, &graph));
+  if (status != WEFT_OK || !graph) {
+    weft_graph_destroy(graph);
+    return status;
+  }
+  graph->outer = context->recording;
+  context->recording = graph;
+  return WEFT_OK;
+}
+
+static weft_status append(weft_graph *graph, weft_step step) {
+  weft_step *copy = NULL;
+  WEFT_NEW(&graph->pool, copy, 1);
+  *copy = step;
+  *(graph->last_step ? &graph->last_step->next : &graph->first_step) = copy;
+  graph->last_step = copy;
+  graph->step_count++;
+  return WEFT_OK;
+}
+
+weft_status weft_graph_record(weft_graph *graph, const weft_task *task) {
+  weft_step step = {.task = *task};
+  char *arguments = NULL;
+  struct starpu_data_descr *buffers = NULL;
+  WEFT_NEW(&graph->pool, arguments, task->arguments_size);
+  WEFT_NEW(&graph->pool, buffers, task->buffer_count);
+  step.task.arguments = task->arguments_size ? memcpy(arguments, task->arguments, task->arguments_size) : NULL;
+  for (int i = 0; i < task->buffer_count; i++) buffers[i] = task->buffers[i];
+  step.task.buffers = buffers;
+  return append(graph, step);
+}
+
+static weft_status check_whole(const weft_graph *graph) {
+  WEFT_CHECK(!graph->broken, WEFT_ERROR_ARGUMENT,
+             "the graph uses an object that has been destroyed, or made anew: record it again");
+  return WEFT_OK;
+}
+
+static weft_status complete(weft_graph *graph) {
+  WEFT_TRY(check_whole(graph));
+  WEFT_TRY(weft_graph_plan(graph));
+  return weft_graph_equip(graph);
+}
+
+weft_status weft_graph_end_after(weft_context *context, weft_status status, weft_graph **graph) {
+  weft_graph *recorded = context->recording;
+  context->recording = recorded->outer;
+  status = weft_agree(context, status == WEFT_OK ? complete(recorded) : status);
+  *graph = status == WEFT_OK ? recorded : NULL;
+  if (status != WEFT_OK) weft_graph_destroy(recorded);
+  return status;
+}
+
+weft_status weft_graph_end(weft_context *context, weft_graph **graph) {
+  WEFT_REQUIRE(context);
+  WEFT_REQUIRE(graph);
+  *graph = NULL;
+  WEFT_CHECK(context->recording, WEFT_ERROR_ARGUMENT, "weft_graph_end() without weft_graph_begin()");
+  return weft_graph_end_after(context, WEFT_OK, graph);
+}
+
+void weft_graph_abandon(weft_context *context) {
+  for (weft_graph *graph; (graph = context->recording); weft_graph_destroy(graph)) context->recording = graph->outer;
+}
+
+weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard) {
+  WEFT_TRY(check_whole(graph));
+  if (graph->step_count == 0) return WEFT_OK;
+  weft_graph *recording = graph->context->recording;
+  if (!recording) return weft_graph_launch(graph, condition);
+  WEFT_TRY(append(recording, (weft_step){.task = {.buffers = graph->buffers, .buffer_count = graph->buffer_count},
+                                         .child = graph,
+                                         .condition = condition,
+                                         .guard = guard}));
+  graph->references++;
+  return WEFT_OK;
+}
+
+weft_status weft_graph_replay(weft_graph *graph) {
+  WEFT_REQUIRE(graph);
+  return weft_graph_repeat(graph, NULL, NULL);
+}
+
+static bool uses(const weft_graph *graph, starpu_data_handle_t handle) {
+  if (graph->buffers) return weft_buffers_find(graph->buffers, graph->buffer_count, handle) >= 0;
+  for (const weft_step *step = graph->first_step; step; step = step->next)
+    for (int i = 0; i < step->task.buffer_count; i++)
+      if (step->task.buffers[i].handle == handle) return true;
+  return false;
+}
+
+void weft_graph_forget(weft_context *context, starpu_data_handle_t handle) {
+  for (weft_graph *graph = context->graphs; graph; graph = graph->next) graph->broken |= uses(graph, handle);
+}
+
+bool weft_graph_is_broken(const weft_graph *graph) { return graph->broken; }
+
+void weft_graph_destroy(weft_graph *graph) {
+  if (!graph || --graph->references > 0) return;
+  weft_graph **link = &graph->context->graphs;
+  while (*link != graph) link = &(*link)->next;
+  *link = graph->next;
+  weft_buffer_destroy(&graph->token); /* waits for the replays */
+  weft_graph_strip(graph);
+  for (const weft_step *step = graph->first_step; step; step = step->next) weft_graph_destroy(step->child);
+  weft_pool_free(&graph->pool);
+}

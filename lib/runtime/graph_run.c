@@ -1,0 +1,176 @@
+/* Replays a graph. Whichever thread finishes a node counts down its successors and starts those that are ready.
+ *
+ * StarPU orders a replay with other work through its gate: an empty task on all the graph's handles, which starts the
+ * replay when it is ready and is held open until the end. Replays that follow each other directly share one gate. */
+#include "lib/runtime/chain.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/pending.h"
+
+#include <stdlib.h>
+
+enum { GATE_WEIGHT = 128 }; /* in the backlog */
+
+typedef struct weft_gate {
+  weft_graph *graph;
+  weft_backlog *backlog;
+  struct starpu_task *task;
+  const volatile int *condition;
+  atomic_long passes;    /* still to end; once 0, it stays 0 */
+  atomic_int references; /* from its task, and from its graph while it is the latest */
+} weft_gate;
+
+static void start_node(weft_node *node);
+static void finish_node(void *node);
+
+static void start_pass(weft_graph *graph) {
+  atomic_store_explicit(&graph->sinks_left, graph->sink_count, memory_order_relaxed);
+  /* Once the last root has started, the replay may end and the graph be freed. */
+  for (weft_node **root = graph->roots, **end = root + graph->root_count; root < end; root++) start_node(*root);
+}
+
+static void end_replay(weft_graph *graph) {
+  if (graph->parent) {
+    finish_node(graph->parent);
+    return;
+  }
+  weft_runners_expect(-1);
+  starpu_task_end_dep_release(graph->running_gate->task);
+}
+
+static void begin_replay(weft_graph *graph, const volatile int *condition, weft_gate *gate, weft_node *parent) {
+  graph->condition = condition;
+  graph->running_gate = gate;
+  graph->parent = parent;
+  if (!condition || *condition)
+    start_pass(graph);
+  else
+    end_replay(graph);
+}
+
+static void end_pass(weft_graph *graph) {
+  const bool again = graph->condition ? *graph->condition
+                                      : graph->running_gate && atomic_fetch_sub(&graph->running_gate->passes, 1) > 1;
+  if (again)
+    start_pass(graph);
+  else
+    end_replay(graph);
+}
+
+static void finish_node(void *node) {
+  const weft_node *finished = node;
+  if (finished->successor_count == 0) {
+    if (atomic_fetch_sub(&finished->graph->sinks_left, 1) == 1) end_pass(finished->graph);
+    return;
+  }
+  for (weft_node **next = finished->successors, **end = next + finished->successor_count; next < end; next++) {
+    weft_node *successor = *next;
+    if (successor->predecessor_count > 1) {
+      if (atomic_fetch_sub(&successor->waiting, 1) > 1) continue;
+      atomic_store_explicit(&successor->waiting, successor->predecessor_count, memory_order_relaxed);
+    }
+    start_node(successor);
+  }
+}
+
+static void run_job(weft_job *job) {
+  weft_node *node = (weft_node *)job;
+  const weft_task *task = &node->steps[0]->task;
+  weft_pending_divert((weft_release){finish_node, node});
+  weft_task_codelet(task)->cpu_funcs[0](node->interfaces, (void *)task->arguments);
+  if (!weft_pending_end_diversion()) finish_node(node);
+}
+
+static void start_node(weft_node *node) {
+  const weft_step *step = node->steps[0];
+  if (node->kind == WEFT_NODE_JOB)
+    weft_runner_post(step->task.worker, &node->job);
+  else if (node->kind == WEFT_NODE_CHILD)
+    begin_replay(step->child, step->condition, NULL, node);
+  else
+    weft_reusable_task_submit(&node->task);
+}
+
+static weft_status equip_job(weft_node *node) {
+  const weft_task *task = &node->steps[0]->task;
+  node->job = (weft_job){.run = run_job, .urgency = ((long)task->priority << 32) - (node - node->graph->nodes)};
+  WEFT_NEW(&node->graph->pool, node->interfaces, task->buffer_count);
+  for (int i = 0; i < task->buffer_count; i++)
+    node->interfaces[i] = starpu_data_get_interface_on_node(task->buffers[i].handle, STARPU_MAIN_RAM);
+  return weft_runner_prepare(task->worker);
+}
+
+weft_status weft_graph_equip(weft_graph *graph) {
+  for (weft_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
+    if (node->kind == WEFT_NODE_JOB) WEFT_TRY(equip_job(node));
+    if (node->kind != WEFT_NODE_TASK && node->kind != WEFT_NODE_CHAIN) continue;
+    weft_task task = node->steps[0]->task;
+    if (node->kind == WEFT_NODE_CHAIN) WEFT_TRY(weft_chain_create(node, &task));
+    WEFT_TRY(weft_reusable_task_make(&task, finish_node, node, &node->task));
+  }
+  return WEFT_OK;
+}
+
+static void drop_gate(weft_gate *gate) {
+  if (gate && atomic_fetch_sub(&gate->references, 1) == 1) free(gate);
+}
+
+void weft_graph_strip(weft_graph *graph) {
+  if (graph->context->last_gate == graph->gate) graph->context->last_gate = NULL;
+  drop_gate(graph->gate);
+  for (int n = 0; n < graph->node_count; n++) {
+    weft_reusable_task_destroy(&graph->nodes[n].task);
+    weft_chain_destroy(graph->nodes[n].chain);
+  }
+}
+
+static void gate_opened(void *argument) {
+  weft_gate *gate = argument;
+  weft_runners_expect(1);
+  begin_replay(gate->graph, gate->condition, gate, NULL);
+}
+
+static void gate_closed(void *argument) {
+  weft_gate *gate = argument;
+  weft_backlog *backlog = gate->backlog;
+  drop_gate(gate);
+  weft_backlog_remove(backlog, GATE_WEIGHT);
+}
+
+static bool join_last_gate(const weft_graph *graph) {
+  weft_gate *gate = graph->gate;
+  if (!gate || gate != graph->context->last_gate || gate->condition || graph->context->handles_exposed) return false;
+  long passes = atomic_load(&gate->passes);
+  while (passes > 0)
+    if (atomic_compare_exchange_weak(&gate->passes, &passes, passes + 1)) return true;
+  return false;
+}
+
+weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition) {
+  static struct starpu_codelet codelet = {
+      .name = "gate", .where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS};
+  if (!condition && join_last_gate(graph)) return WEFT_OK;
+  weft_context *context = graph->context;
+  struct starpu_task *task = NULL;
+  WEFT_TRY(weft_task_make(&(weft_task){.foreign = &codelet,
+                                       .worker = WEFT_ANY_WORKER,
+                                       .buffers = graph->buffers,
+                                       .buffer_count = graph->buffer_count},
+                          &task));
+  weft_gate *gate = malloc(sizeof *gate);
+  if (!gate) {
+    weft_task_discard(task);
+    return WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a replay");
+  }
+  *gate = (weft_gate){graph, &context->backlog, task, condition, 1, 2};
+  drop_gate(graph->gate);
+  context->last_gate = graph->gate = gate;
+  task->prologue_callback_func = gate_opened;
+  task->prologue_callback_pop_func = NULL;
+  task->callback_func = gate_closed;
+  task->prologue_callback_arg = task->callback_arg = gate;
+  starpu_task_end_dep_add(task, 1);
+  weft_backlog_add(&context->backlog, GATE_WEIGHT);
+  const int error = starpu_task_submit(task);
+  WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU refused a replay (error %d)", error);
+  return WEFT_OK;
+}

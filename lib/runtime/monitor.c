@@ -1,0 +1,95 @@
+/* A context's thread that reports stalls and, if asked, advances messages. */
+#include "lib/runtime/monitor.h"
+
+#include "lib/runtime/context.h"
+#include "lib/runtime/pending.h"
+#include "lib/runtime/workers.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+/* In one write, so that ranks do not mix their lines. */
+static void report(weft_context *context) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = open_memstream(&text, &size);
+  if (!out) return;
+  const long unfinished = atomic_load(&context->backlog.unfinished);
+  (void)fprintf(out, "weft: rank %d has %s\n", context->rank,
+                unfinished ? "unfinished tasks" : "no unfinished task: the application has submitted nothing more");
+  if (weft_pending_describe(out) == 0 && unfinished)
+    (void)fprintf(out, "rank %d: no task waits for a message; they run, or wait for a vector that is acquired\n",
+                  context->rank);
+  if (fclose(out) == 0) (void)fputs(text, stderr);
+  free(text);
+}
+
+static bool any_pending(bool advance) {
+  bool any = false;
+  for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
+    if (advance) weft_pending_poll(worker);
+    any |= weft_pending_any(worker);
+  }
+  return any;
+}
+
+/* Sleeps for `seconds`, or without end for 0. */
+static bool await_request(weft_monitor *monitor, double seconds) {
+  if (seconds == 0) return sem_wait(&monitor->requests) == 0;
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_nsec += (long)(seconds * 1e9);
+  deadline.tv_sec += deadline.tv_nsec / 1000000000;
+  deadline.tv_nsec %= 1000000000;
+  return sem_timedwait(&monitor->requests, &deadline) == 0;
+}
+
+static void *watch(void *argument) {
+  weft_context *context = argument;
+  weft_monitor *monitor = &context->monitor;
+  unsigned activity = 0;
+  double moved = weft_clock();
+  double looked = moved;
+  bool reported = false;
+  for (;;) {
+    const bool pending = any_pending(monitor->advances);
+    if (monitor->stall_seconds && weft_clock() - looked > 0.2) {
+      looked = weft_clock();
+      const unsigned before = activity;
+      activity = weft_pending_activity();
+      if (!pending || activity != before) {
+        moved = looked;
+        reported = false;
+      } else if (!reported && looked - moved >= monitor->stall_seconds) {
+        report(context);
+        reported = true;
+      }
+    }
+    const double nap = monitor->advances ? (pending ? 50e-6 : 500e-6) : monitor->stall_seconds ? 0.25 : 0;
+    if (!await_request(monitor, nap)) continue;
+    if (monitor->stopping) return NULL;
+    report(context);
+  }
+}
+
+weft_status weft_monitor_start(weft_context *context, const weft_options *options) {
+  weft_monitor *monitor = &context->monitor;
+  monitor->stall_seconds = options->stall_seconds;
+  monitor->advances = options->progress_thread;
+  sem_init(&monitor->requests, 0, 0);
+  monitor->started = pthread_create(&monitor->thread, NULL, watch, context) == 0;
+  WEFT_CHECK(monitor->started, WEFT_ERROR_RUNTIME, "cannot start a thread");
+  return WEFT_OK;
+}
+
+void weft_monitor_stop(weft_monitor *monitor) {
+  if (!monitor->started) return;
+  monitor->stopping = true;
+  sem_post(&monitor->requests);
+  pthread_join(monitor->thread, NULL);
+  sem_destroy(&monitor->requests);
+}
+
+void weft_report_stall(weft_context *context) {
+  if (context) sem_post(&context->monitor.requests);
+}
