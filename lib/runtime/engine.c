@@ -161,7 +161,8 @@ void weft_engine_stop(void) {
   weft_workers_detach();
   if (engine.owns_starpu) {
     starpu_mpi_shutdown_comm(engine.starpu_comm);
-    starpu_shutdown();
+    /* Once anyone has called starpu_mpi_init_conf(), stopping StarPU-MPI stops StarPU too. */
+    if (starpu_is_initialized()) starpu_shutdown();
     engine.owns_starpu = false;
   }
   if (engine.starpu_comm != MPI_COMM_NULL) MPI_Comm_free(&engine.starpu_comm);

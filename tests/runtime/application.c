@@ -1,0 +1,204 @@
+/* An application's own tasks among Weft's, and what happens when they are late. */
+#include "tests/comm/random_layout.h"
+#include "tests/linalg/fill.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/graph.h>
+#include <weft/task.h>
+
+static double *array(void *buffers[], int i) {
+  return (double *)STARPU_VECTOR_GET_PTR(buffers[i]);
+} // NOLINT(performance-no-int-to-ptr)
+
+/* Each ghost of y gets the scalar times the ghost of x, and y's own entries get the part's number. */
+static void spread(void *buffers[], void *part) {
+  for (size_t i = 0; i < STARPU_VECTOR_GET_NX(buffers[2]); i++) array(buffers, 2)[i] = *(int *)part;
+  for (size_t i = 0; i < STARPU_VECTOR_GET_NX(buffers[1]); i++)
+    array(buffers, 3)[i] += *array(buffers, 4) * array(buffers, 1)[i];
+}
+
+static struct starpu_codelet spread_codelet = {.name = "spread",
+                                               .cpu_funcs = {spread},
+                                               .nbuffers = 5,
+                                               .modes = {STARPU_R, STARPU_R, STARPU_W, STARPU_RW, STARPU_R}};
+
+static double serial(weft_global i, int c) { return (double)(i + c); }
+
+static const picture *pictured;
+static double factor;
+
+static double spread_value(weft_global i, int c) {
+  double value = c;
+  for (const pictured_part *part = pictured->parts; part < pictured->parts + pictured->part_count; part++) {
+    if (i >= part->first && i < part->first + part->owned_count) value += part->part;
+    for (int g = 0; g < part->ghost_count; g++) value += part->ghosts[g] == i ? factor * (double)i : 0;
+  }
+  return value;
+}
+
+static void skip_without_cpu_workers(void) {
+  int workers = (int)starpu_cpu_worker_get_count();
+  MPI_Allreduce(MPI_IN_PLACE, &workers, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (workers == 0) test_skip("a rank has no CPU worker");
+}
+
+START_TEST(maps_exchange_ghosts)
+{
+  skip_without_cpu_workers();
+  picture p = picture_create(&(test_random){7 + (uint64_t)_i}, NAMED_BY_FIRST, 60);
+  pictured = &p;
+  weft_vector *x = filled_vector(p.layout, 1, serial);
+  weft_vector *y = filled_vector(p.layout, 1, serial);
+  weft_scalar *s = NULL;
+  TEST_OK(weft_scalar_create(test_context(), 1, &s));
+  TEST_OK(weft_halo_update(y)); /* ghosts that must not count */
+  weft_map map = {
+      .codelet = &spread_codelet,
+      .vector_count = 2,
+      .vectors = (weft_map_vector[]){{x, WEFT_READ, WEFT_GHOSTS_UPDATED}, {y, WEFT_WRITE, WEFT_GHOSTS_ACCUMULATED}},
+      .scalar_count = 1,
+      .scalars = &s,
+      .arguments = (int[]){0, 1, 2, 3},
+      .arguments_size = sizeof(int),
+      .arguments_by_part = true,
+      .fusable = _i == 2};
+  weft_graph *graph = NULL;
+  if (_i > 0) {
+    TEST_OK(weft_graph_begin(test_context()));
+    TEST_OK(weft_vector_map(&map));
+    TEST_OK(weft_graph_end(test_context(), &graph));
+  }
+  for (int round = 1; round < 5; round++) {
+    factor = round;
+    TEST_OK(weft_scalar_set(s, &factor));
+    TEST_OK(graph ? weft_graph_replay(graph) : weft_vector_map(&map));
+    ck_assert_double_eq(distance_from(y, spread_value), 0);
+  }
+  map.scalar_count = 0;
+  if (p.own_count > 0)
+    TEST_FAILS(weft_vector_map(&map), WEFT_ERROR_ARGUMENT, "takes 5 buffers, but the map gives it 4");
+  weft_graph_destroy(graph);
+  weft_scalar_destroy(s);
+  weft_vector_destroy(x), weft_vector_destroy(y);
+  picture_destroy(&p);
+}
+END_TEST
+
+static void add_one(void *buffers[], void *arguments) {
+  (void)arguments;
+  for (size_t i = 0; i < STARPU_VECTOR_GET_NX(buffers[0]); i++) array(buffers, 0)[i] += 1;
+}
+
+static double doubled_and_raised(weft_global i, int c) { return 32 * serial(i, c) + 31; }
+
+START_TEST(plain_starpu_tasks_fall_between_replays)
+{
+  skip_without_cpu_workers();
+  static struct starpu_codelet codelet = {.cpu_funcs = {add_one}, .nbuffers = 1, .modes = {STARPU_RW}};
+  weft_layout *layout = NULL;
+  weft_graph *doubling = NULL;
+  TEST_OK(weft_layout_create_even(test_context(), 100000, &layout));
+  weft_vector *x = filled_vector(layout, 1, serial);
+  TEST_OK(weft_graph_begin(test_context()));
+  TEST_OK(weft_vector_combine(1, x, 1, x, x));
+  TEST_OK(weft_graph_end(test_context(), &doubling));
+  for (int round = 0; round < 5; round++) {
+    TEST_OK(weft_graph_replay(doubling));
+    for (int p = 0; p < weft_layout_part_count(layout); p++) {
+      starpu_data_handle_t owned = NULL;
+      TEST_OK(weft_vector_get_handles(x, p, &owned, NULL, NULL));
+      ck_assert_int_eq(starpu_task_insert(&codelet, STARPU_RW, owned, 0), 0);
+    }
+  }
+  ck_assert_double_eq(distance_from(x, doubled_and_raised), 0);
+  weft_graph_destroy(doubling);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
+/* More tasks than submission runs ahead by wait for a part that this thread holds. */
+START_TEST(throttling_never_deadlocks_and_futures_can_be_tested)
+{
+  weft_layout *layout = NULL;
+  weft_scalar *sum = NULL;
+  TEST_OK(weft_layout_create_located(test_context(), 1, &(weft_located_part){.owned_count = 1}, &layout));
+  TEST_OK(weft_scalar_create(test_context(), 1, &sum));
+  weft_vector *x = filled_vector(layout, 1, NULL);
+  weft_vector *y = filled_vector(layout, 1, NULL);
+  double *held = NULL;
+  TEST_OK(weft_vector_acquire(x, 0, WEFT_WRITE, &held, NULL));
+  for (int i = 0; i < 6000; i++) TEST_OK(weft_vector_combine(1, x, 1, y, y));
+  TEST_OK(weft_vector_sum(y, sum));
+  bool ready = true;
+  TEST_OK(weft_scalar_test(sum, &ready));
+  ck_assert(!ready);
+  *held = 2;
+  weft_vector_release(x, 0);
+  while (!ready && usleep(1000) == 0) TEST_OK(weft_scalar_test(sum, &ready));
+  double value = 0;
+  TEST_OK(weft_scalar_get(sum, &value));
+  ck_assert_double_eq(value, 12000 * weft_rank_count(test_context()));
+  weft_scalar_destroy(sum);
+  weft_vector_destroy(x), weft_vector_destroy(y);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
+static bool file_comes_to_hold(const char *path, const char *words, weft_context *to_ask) {
+  char text[4096] = "";
+  for (int tries = 0; tries < 300 && !strstr(text, words); tries++) {
+    weft_report_stall(to_ask);
+    usleep(100000);
+    FILE *file = fopen(path, "r");
+    text[file ? fread(text, 1, sizeof text - 1, file) : 0] = '\0';
+    if (file) (void)fclose(file);
+  }
+  return strstr(text, words);
+}
+
+/* Rank 1 joins a reduction only once rank 0 has reported that it waits for it: first on request, then by itself. */
+START_TEST(stalls_are_reported)
+{
+  if (weft_rank_count(test_context()) != 2) test_skip("needs two ranks");
+  weft_context *context = NULL;
+  weft_layout *layout = NULL;
+  weft_scalar *sum = NULL;
+  TEST_OK(weft_init(MPI_COMM_WORLD, &(weft_options){.stall_seconds = _i}, &context));
+  TEST_OK(weft_layout_create_even(context, 5, &layout));
+  TEST_OK(weft_scalar_create(context, 1, &sum));
+  weft_vector *x = filled_vector(layout, 1, serial);
+  const char *log = test_scratch(_i ? "timed" : "asked");
+  const int standard_error = dup(STDERR_FILENO);
+  const char *words = "rank 0: task receive waits for a reduction message from rank 1 (72 bytes";
+  if (weft_rank(context) == 0) {
+    const int file = open(log, O_WRONLY | O_CREAT, 0600);
+    dup2(file, STDERR_FILENO);
+    close(file);
+    TEST_OK(weft_vector_sum(x, sum));
+  }
+  const bool reported = file_comes_to_hold(log, words, _i || weft_rank(context) ? NULL : context);
+  if (weft_rank(context) == 1) TEST_OK(weft_vector_sum(x, sum));
+  weft_scalar_destroy(sum);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+  TEST_OK(weft_finalize(context));
+  dup2(standard_error, STDERR_FILENO);
+  close(standard_error);
+  ck_assert(reported);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("application");
+  TCase *tests = tcase_create("application");
+  tcase_add_loop_test(tests, maps_exchange_ghosts, 0, 3);
+  tcase_add_test(tests, plain_starpu_tasks_fall_between_replays);
+  tcase_add_test(tests, throttling_never_deadlocks_and_futures_can_be_tested);
+  tcase_add_loop_test(tests, stalls_are_reported, 0, 2);
+  suite_add_tcase(suite, tests);
+  return suite;
+}
