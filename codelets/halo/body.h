@@ -4,6 +4,8 @@
 
 #include "codelets/halo/codelets.h"
 
+#include <math.h>
+
 #define MOVE_NAME move_double
 #define MOVE_FROM double
 #define MOVE_TO double

@@ -12,7 +12,7 @@ WEFT_INLINE void MOVE_NAME(weft_move_action action, void *from, int64_t i, void 
   } else {
     const MOVE_TO old = *target;
     const bool keep = action == WEFT_MOVE_MIN ? value >= old : value <= old;
-    *target = keep | (old != old) ? old : value; // NOLINT(misc-redundant-expression): a NaN on either side stays
+    *target = keep || isnan((double)old) ? old : value; /* a NaN on either side stays */
   }
 }
 

@@ -55,7 +55,9 @@ weft_gpu_facts weft_gpu_describe(int device) {
 #else
 
 weft_status weft_gpu_list(hwloc_topology_t topology, int *devices, int *count, uint64_t *identity) {
-  (void)topology, (void)devices, (void)count, (void)identity;
+  (void)topology;
+  *devices = *count = 0;
+  *identity = 0;
   return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "CUDA was asked for, but Weft was built without it");
 }
 

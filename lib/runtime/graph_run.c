@@ -29,7 +29,7 @@ static void start_pass(weft_graph *graph) {
 }
 
 static void end_replay(weft_graph *graph) {
-  if (graph->parent) {
+  if (!graph->running_gate) {
     finish_node(graph->parent);
     return;
   }

@@ -41,6 +41,6 @@ int weft_home(const weft_context *context, int part);
 /* Whether that worker drives a GPU. */
 bool weft_home_is_gpu(const weft_context *context, int part);
 
-#define WEFT_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define WEFT_COUNT(array) ((int)(sizeof(array) / sizeof *(array))) // NOLINT(bugprone-sizeof-expression)
 
 #endif

@@ -1,4 +1,5 @@
 /* An application's own tasks among Weft's, and what happens when they are late. */
+#include "codelets/common/codelet.h"
 #include "tests/comm/random_layout.h"
 #include "tests/linalg/fill.h"
 
@@ -9,9 +10,7 @@
 #include <weft/graph.h>
 #include <weft/task.h>
 
-static double *array(void *buffers[], int i) {
-  return (double *)STARPU_VECTOR_GET_PTR(buffers[i]);
-} // NOLINT(performance-no-int-to-ptr)
+static double *array(void *buffers[], int i) { return weft_data(buffers, i); }
 
 /* Each ghost of y gets the scalar times the ghost of x, and y's own entries get the part's number. */
 static void spread(void *buffers[], void *part) {
