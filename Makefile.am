@@ -37,6 +37,7 @@ include tests/runtime/local.am
 include tests/apps/local.am
 
 include build-aux/cuda.am
+include packaging/local.am
 
 ACLOCAL_AMFLAGS = -I m4
 
@@ -66,7 +67,7 @@ noinst_LTLIBRARIES = $(archives)
 lib_LTLIBRARIES = libweft.la
 libweft_la_SOURCES =
 libweft_la_LIBADD = $(archives) $(WEFT_LIBS) -lm
-libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libweft_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^weft_'
 
 ## What a program in apps/ links.
 app_libraries = libweft.la $(WEFT_LIBS) -lm
@@ -74,8 +75,6 @@ app_libraries = libweft.la $(WEFT_LIBS) -lm
 include_HEADERS = lib/include/weft.h
 pkginclude_HEADERS = $(public_headers)
 nodist_pkginclude_HEADERS = lib/include/weft/config.h
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = weft.pc
 GNUMAKEFLAGS = --no-print-directory
 
 ## For build-aux/lint, which runs in the root of the source tree.

@@ -33,7 +33,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$weft_check" = yes])
 
 dnl Autoheader writes the first header's template. Only the second, with its prefixed names, is ever included.
 AC_CONFIG_HEADERS([build-aux/autoconf.h lib/include/weft/config.h])
-AC_CONFIG_FILES([Makefile weft.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 cat <<END

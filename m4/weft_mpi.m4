@@ -19,6 +19,17 @@ WEFT_TRY_LINK([$MPI_CFLAGS], [$MPI_LIBS], [AC_LANG_PROGRAM([[#include <mpi.h>]],
   [AC_MSG_RESULT([no])
    AC_MSG_ERROR([MPI was not found. Install it (Debian: libopenmpi-dev), or set MPICC to its compiler wrapper.])])
 WEFT_USE([$MPI_CFLAGS], [$MPI_LIBS])
-AC_SUBST([MPI_CFLAGS])
+dnl Else a C++ program that includes mpi.h would need the library of the C++ bindings that MPI has dropped.
+AC_SUBST([MPI_CFLAGS], ["$MPI_CFLAGS -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX"])
 AC_SUBST([MPI_LIBS])
+])
+
+dnl WEFT_CHECK_SAME_MPI(CFLAGS, LIBS, FUNCTION, IF-NOT) asks the loader whether a library brings in a second MPI. Such a
+dnl program links, and then crashes. IF-NOT may use $weft_mpis.
+AC_DEFUN([WEFT_CHECK_SAME_MPI], [
+WEFT_TRY_LINK([$1], [$2], [AC_LANG_PROGRAM([[#include <mpi.h>
+char $3(void);]], [[return MPI_Init(0, 0) + $3();]])],
+  [weft_mpis=`ldd ./conftest$EXEEXT 2>/dev/null | awk '$[]1 ~ /^libmpi(ch)?\.so/ { printf "%s%s", n++ ? " and " : "", $[]1 }'`],
+  [weft_mpis=])
+AS_CASE([$weft_mpis], [*" and "*], [$4])
 ])

@@ -10,6 +10,8 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [], [WEFT_MISSING([hwloc 2], [libhwlo
 PKG_CHECK_MODULES([STARPU], [starpumpi-1.4], [], [AC_MSG_ERROR([StarPU 1.4 with MPI was not found.
 Build it with `$srcdir/build-aux/build-starpu DIR', then add DIR/lib/pkgconfig to PKG_CONFIG_PATH.])])
 WEFT_USE([$STARPU_CFLAGS $HWLOC_CFLAGS], [$STARPU_LIBS $HWLOC_LIBS])
+WEFT_CHECK_SAME_MPI([], [], [starpu_mpi_shutdown], [AC_MSG_ERROR([StarPU was built with another MPI than $MPICC's ($weft_mpis).
+Set MPICC to StarPU's, or build a StarPU with `MPICC=$MPICC $srcdir/build-aux/build-starpu DIR'.])])
 WEFT_STARPU_HAS([STARPU_USE_CUDA], [weft_starpu_cuda])
 WEFT_STARPU_HAS([STARPU_USE_FXT], [weft_starpu_fxt])
 weft_starpu="`$PKG_CONFIG --modversion starpumpi-1.4` in `$PKG_CONFIG --variable=prefix starpumpi-1.4`"
