@@ -18,6 +18,7 @@ EXTRA_DIST = quickstart build-aux/build-starpu build-aux/need README.md CHANGELO
 
 include lib/include/local.am
 include lib/runtime/local.am
+include lib/runtime/trace/local.am
 include lib/comm/local.am
 include lib/linalg/local.am
 include lib/io/local.am

@@ -3,13 +3,16 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 extern const command info_command;
 extern const command bench_command;
+extern const command trace_command;
 
 static const command *const commands[] = {
     &info_command,
+    &trace_command,
     &bench_command,
     NULL,
 };
@@ -58,6 +61,7 @@ static weft_status dispatch(int argc, char **argv, command_line *line) {
   WEFT_TRY(parse_command_line(chosen, argc - 1, argv + 1, line));
   weft_options options = {0};
   WEFT_TRY(read_context_options(line, &options));
+  if (chosen == &trace_command) unsetenv("WEFT_TRACE"); /* which may still name the trace to be read */
   WEFT_TRY(weft_init(MPI_COMM_WORLD, &options, &line->context));
   WEFT_TRY(weft_agree(line->context, chosen->run(line)));
   WEFT_TRY(weft_wait(line->context));

@@ -11,6 +11,7 @@ static const command_option common_options[] = {
     {"device", "auto|cpu|cuda", "where to compute (default: GPUs if there are any)"},
     {"threads", "N", "workers on each rank (default: one a core)"},
     {"parts", "N", "parts of the data on each rank (default: one a GPU, or else one a worker)"},
+    {"trace", "DIR", "record a trace in this new or empty folder; see `weft trace`"},
     {"json", NULL, "print results as JSON"},
     {"help", NULL, "print this text"},
     {0}};
@@ -78,6 +79,8 @@ weft_status read_context_options(const command_line *line, weft_options *options
   options->device = (weft_device)device;
   /* To the library, `auto` means "ask the environment", which the command line outranks. */
   if (option_text(line, "device")) unsetenv("WEFT_DEVICE");
+  options->trace = option_text(line, "trace");
+  WEFT_CHECK(!options->trace || *options->trace, WEFT_ERROR_ARGUMENT, "--trace needs the path of a folder");
   WEFT_TRY(option_integer(line, "threads", 1, 4096, &options->threads));
   return option_integer(line, "parts", 1, WEFT_MAX_PARTS, &options->parts);
 }

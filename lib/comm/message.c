@@ -48,6 +48,13 @@ static void complain(weft_transfer *transfer, int index, int error, weft_status 
   weft_alarm_raise(transfer->context, status, weft_error_message());
 }
 
+static void trace_message(const weft_transfer *transfer, int index, bool done) {
+  const weft_message *message = &transfer->messages[index];
+  if (transfer->context->trace)
+    weft_trace_message(transfer->context->trace, done, transfer->purpose, transfer->direction == WEFT_SEND,
+                       message->peer, message->tag, message->count * transfer->item_bytes);
+}
+
 static void start_message(weft_transfer *transfer, int index, char *data) {
   const weft_message *message = &transfer->messages[index];
   const size_t bytes = message->count * transfer->item_bytes;
@@ -86,7 +93,8 @@ static bool test_message(weft_transfer *transfer, int index) {
 /* Testing one request advances them all. */
 static bool test(weft_pending *pending) {
   weft_transfer *transfer = (weft_transfer *)pending;
-  while (transfer->done < transfer->count && test_message(transfer, transfer->done)) transfer->done++;
+  while (transfer->done < transfer->count && test_message(transfer, transfer->done))
+    trace_message(transfer, transfer->done++, true);
   return transfer->done == transfer->count;
 }
 
@@ -109,7 +117,10 @@ static void start(void *buffers[], void *arguments) {
   weft_transfer *transfer = use->transfer;
   transfer->item_bytes = use->item_bytes;
   transfer->done = 0;
-  for (int i = 0; i < transfer->count; i++) start_message(transfer, i, weft_data(buffers, 0));
+  for (int i = 0; i < transfer->count; i++) {
+    trace_message(transfer, i, false);
+    start_message(transfer, i, weft_data(buffers, 0));
+  }
   weft_pending_hold(&transfer->pending);
 }
 

@@ -9,6 +9,7 @@
 #include <weft/form.h>
 #include <weft/graph.h>
 #include <weft/solver.h>
+#include <weft/trace.h>
 #include <weft/vector.h>
 #include <weft/vtk.h>
 

@@ -1,6 +1,8 @@
 /* Chains of steps in one task. */
 #include "lib/runtime/chain.h"
 
+#include "lib/runtime/context.h"
+
 struct weft_chain {
   const weft_node *node;
   int buffer_count;
@@ -14,12 +16,15 @@ struct weft_chain {
 };
 
 static void run_steps(weft_chain *chain, void *buffers[], bool on_gpu) {
+  weft_trace *trace = chain->node->graph->context->trace;
   for (int s = 0; s < chain->node->step_count; s++) {
     const weft_task *task = &chain->node->steps[s]->task;
     for (int i = 0; i < task->buffer_count; i++) chain->interfaces[i] = buffers[chain->places[s][i]];
     const struct starpu_codelet *codelet = weft_task_codelet(task);
+    if (trace) weft_trace_enter(trace, chain->node->steps[s]->label, chain->node->graph->phase);
     (on_gpu ? codelet->cuda_funcs : codelet->cpu_funcs)[0](chain->interfaces, (void *)task->arguments);
   }
+  if (trace) weft_trace_leave(trace);
 }
 
 static void run_on_cpu(void *buffers[], void *arguments) { run_steps(*(weft_chain **)arguments, buffers, false); }

@@ -43,21 +43,27 @@ static weft_status start(weft_context *context, weft_options options) {
   MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &context->node_comm);
   WEFT_TRY_ALL(context, weft_options_complete(&options));
   WEFT_TRY_ALL(context, weft_share_create(context->node_comm, &options, &context->share));
+  WEFT_TRY(weft_trace_create(context, &options));
   WEFT_TRY(weft_engine_start(context->comm, context->node_comm, &context->share));
   context->engine_started = true;
   WEFT_TRY_ALL(context, settle_parts(context, &options));
-  return weft_agree(context, weft_monitor_start(context, &options));
+  WEFT_TRY_ALL(context, weft_monitor_start(context, &options));
+  return context->trace ? weft_trace_start(context->trace) : WEFT_OK;
 }
 
-static void stop(weft_context *context) {
+/* Returns `status`, or if that is no error, how the trace ended. */
+static weft_status stop(weft_context *context, weft_status status) {
+  if (context->trace) weft_trace_stop(context->trace);
   weft_monitor_stop(&context->monitor);
   weft_buffer_destroy(&context->alarm);
   if (context->engine_started) weft_engine_stop();
+  if (context->trace) status = weft_trace_finish(context->trace, status);
   weft_share_destroy(&context->share);
   MPI_Comm_free(&context->node_comm);
   MPI_Comm_free(&context->message_comm);
   MPI_Comm_free(&context->comm);
   free(context);
+  return status;
 }
 
 weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context **context) {
@@ -73,19 +79,15 @@ weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context *
   }
   made->user_comm = comm;
   status = start(made, options ? *options : (weft_options){0});
-  if (status == WEFT_OK)
-    *context = made;
-  else
-    stop(made);
-  return status;
+  if (status != WEFT_OK) return stop(made, status);
+  *context = made;
+  return WEFT_OK;
 }
 
 weft_status weft_finalize(weft_context *context) {
   if (!context) return WEFT_OK;
   weft_graph_abandon(context);
-  const weft_status status = weft_wait(context);
-  stop(context);
-  return status;
+  return stop(context, weft_wait(context));
 }
 
 int weft_rank(const weft_context *context) { return context->rank; }

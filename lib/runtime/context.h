@@ -8,6 +8,7 @@
 #include "lib/runtime/error.h"
 #include "lib/runtime/monitor.h"
 #include "lib/runtime/placement.h"
+#include "lib/runtime/trace/hooks.h"
 
 #include <starpu.h>
 
@@ -26,6 +27,7 @@ struct weft_context {
 
   weft_backlog backlog;
   weft_monitor monitor;
+  weft_trace *trace; /* NULL unless one was asked for */
 
   struct weft_graph *graphs;    /* all that exist */
   struct weft_graph *recording; /* the innermost that is being recorded */

@@ -7,6 +7,7 @@
 #include "lib/runtime/pool.h"
 #include "lib/runtime/runner.h"
 #include "lib/runtime/task.h"
+#include "lib/runtime/trace/hooks.h"
 
 #include <stdatomic.h>
 
@@ -16,6 +17,7 @@ typedef struct weft_step {
   weft_graph *child;
   const volatile int *condition; /* with `guard`, as for weft_graph_repeat() */
   weft_buffer *guard;
+  weft_trace_label label;
   struct weft_step *next; /* in the graph */
 } weft_step;
 
@@ -65,6 +67,7 @@ struct weft_graph {
   const volatile int *condition;
   struct weft_gate *running_gate;
   weft_node *parent;
+  uint16_t phase; /* in the trace, of the steps that have none of their own */
 };
 
 weft_status weft_graph_plan(weft_graph *graph);

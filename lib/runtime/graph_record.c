@@ -35,6 +35,7 @@ static weft_status append(weft_graph *graph, weft_step step) {
   weft_step *copy = NULL;
   WEFT_NEW(&graph->pool, copy, 1);
   *copy = step;
+  if (graph->context->trace) copy->label = weft_trace_label_now(graph->context->trace, step.child ? NULL : &step.task);
   *(graph->last_step ? &graph->last_step->next : &graph->first_step) = copy;
   graph->last_step = copy;
   graph->step_count++;

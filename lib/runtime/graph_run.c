@@ -17,6 +17,7 @@ typedef struct weft_gate {
   const volatile int *condition;
   atomic_long passes;    /* still to end; once 0, it stays 0 */
   atomic_int references; /* from its task, and from its graph while it is the latest */
+  uint16_t phase;
 } weft_gate;
 
 static void start_node(weft_node *node);
@@ -41,6 +42,7 @@ static void begin_replay(weft_graph *graph, const volatile int *condition, weft_
   graph->condition = condition;
   graph->running_gate = gate;
   graph->parent = parent;
+  graph->phase = gate ? gate->phase : weft_trace_phase(parent->steps[0]->label, parent->graph->phase);
   if (!condition || *condition)
     start_pass(graph);
   else
@@ -75,8 +77,11 @@ static void finish_node(void *node) {
 static void run_job(weft_job *job) {
   weft_node *node = (weft_node *)job;
   const weft_task *task = &node->steps[0]->task;
+  weft_trace *trace = node->graph->context->trace;
   weft_pending_divert((weft_release){finish_node, node});
+  if (trace) weft_trace_enter(trace, node->steps[0]->label, node->graph->phase);
   weft_task_codelet(task)->cpu_funcs[0](node->interfaces, (void *)task->arguments);
+  if (trace) weft_trace_leave(trace);
   if (!weft_pending_end_diversion()) finish_node(node);
 }
 
@@ -106,6 +111,7 @@ weft_status weft_graph_equip(weft_graph *graph) {
     weft_task task = node->steps[0]->task;
     if (node->kind == WEFT_NODE_CHAIN) WEFT_TRY(weft_chain_create(node, &task));
     WEFT_TRY(weft_reusable_task_make(&task, finish_node, node, &node->task));
+    if (graph->context->trace) weft_trace_watch_node(graph->context->trace, node);
   }
   return WEFT_OK;
 }
@@ -161,7 +167,8 @@ weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition) 
     weft_task_discard(task);
     return WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a replay");
   }
-  *gate = (weft_gate){graph, &context->backlog, task, condition, 1, 2};
+  *gate = (weft_gate){graph, &context->backlog, task, condition, 1, 2, 0};
+  if (context->trace) gate->phase = weft_trace_label_now(context->trace, NULL).phase;
   drop_gate(graph->gate);
   context->last_gate = graph->gate = gate;
   task->prologue_callback_func = gate_opened;

@@ -16,6 +16,7 @@ static void finished(void *backlog) { weft_backlog_remove(backlog, 1); }
 weft_status weft_submit_now(weft_context *context, const weft_task *task) {
   struct starpu_task *made = NULL;
   WEFT_TRY(weft_task_make(task, &made));
+  if (context->trace) weft_trace_watch_task(context->trace, made, task);
   made->callback_func = finished;
   made->callback_arg = &context->backlog;
   context->last_gate = NULL;

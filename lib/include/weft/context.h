@@ -27,6 +27,8 @@ typedef struct {
   /** WEFT_PROGRESS_THREAD=1: messages advance during long tasks too, not just between tasks, at the price of a thread
    *  that wakes 10,000 times a second while any is in flight. */
   bool progress_thread;
+  /** WEFT_TRACE: a new or empty folder for a trace of all ranks, which weft_finalize() completes. Rank 0's counts. */
+  const char *trace;
 } weft_options;
 
 /** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */

@@ -1,0 +1,30 @@
+/* The kernel that notes a GPU's clock. */
+#ifndef WEFT_RUNTIME_TRACE_STAMP_H
+#define WEFT_RUNTIME_TRACE_STAMP_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { WEFT_STAMP_CAPACITY = 1 << 18 };
+
+typedef struct {
+  int64_t time; /* in nanoseconds */
+  uint16_t name, phase;
+} weft_stamp;
+
+typedef struct {
+  uint64_t count; /* those beyond the capacity are lost */
+  weft_stamp stamps[WEFT_STAMP_CAPACITY];
+} weft_stamp_log;
+
+/* On the worker's stream. `log` is in device memory. */
+void weft_stamp_launch(weft_stamp_log *log, uint16_t name, uint16_t phase);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
