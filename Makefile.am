@@ -21,17 +21,22 @@ include lib/runtime/local.am
 include lib/runtime/trace/local.am
 include lib/comm/local.am
 include lib/linalg/local.am
+include lib/cell/local.am
 include lib/io/local.am
 include codelets/common/local.am
 include codelets/halo/local.am
 include codelets/vector/local.am
 include codelets/reduce/local.am
 include codelets/cg/local.am
+include codelets/lanes/local.am
+include codelets/batch/local.am
+include codelets/chemistry/local.am
 
 include apps/weft/local.am
 include apps/bench/local.am
 
 include tests/support/local.am
+include tests/cell/local.am
 include tests/comm/local.am
 include tests/linalg/local.am
 include tests/runtime/local.am

@@ -8,6 +8,7 @@
 #include <weft/folder.h>
 #include <weft/form.h>
 #include <weft/graph.h>
+#include <weft/reactor.h>
 #include <weft/solver.h>
 #include <weft/trace.h>
 #include <weft/vector.h>

@@ -165,7 +165,7 @@ static weft_status take_event(builder *b, const yaml_event_t *event) {
     WEFT_TRY(copy_text(b, event->data.scalar.value, &node.text));
     WEFT_TRY(copy_text(b, event->data.scalar.anchor, &anchor_name));
     /* A closing `---` opens an empty document. */
-    return b->depth == 0 && !*node.text ? WEFT_OK : add(b, node, anchor_name, 1);
+    return b->depth == 0 && event->data.scalar.length == 0 ? WEFT_OK : add(b, node, anchor_name, 1);
   case YAML_ALIAS_EVENT:
     return add_alias(b, &node, (const char *)event->data.alias.anchor);
   case YAML_SEQUENCE_START_EVENT:

@@ -1,0 +1,144 @@
+/* The stiff integrator: RODAS, Hairer and Wanner's stiffly accurate, L-stable Rosenbrock method of order 4(3). Each
+ * cell of a group has its own step size, and one that finishes makes way for the next at once. Nothing is remembered
+ * between calls: a cell first tries its whole interval.
+ *
+ * A template, included once in a file, after the type `weft_system` with a member `weft_vectors vectors` and these:
+ *   system_start(team, job)                        makes the system, and leaves every slot defined
+ *   system_load(team, &system, mask, cells)        sets `state` of the cells in `mask`; returns those that are valid
+ *   system_store(team, &system, mask, cells)       writes them back; returns those that it did
+ *   system_linearise(team, &system, shift)         slope = f(state), and factors shift I - f'(state)
+ *   system_evaluate(team, &system)                 slope = f(point)
+ *   system_solve(team, &system)                    slope = (shift I - f'(state))^-1 slope
+ *   system_tolerance(team, &system, shift, i)      the absolute tolerance of unknown i; NaN rejects the step
+ * All but the last start and end in step, with a weft_sync(). */
+#ifndef WEFT_LANES_INTEGRATOR_H
+#define WEFT_LANES_INTEGRATOR_H
+
+#ifdef __CUDACC__
+#define WEFT_TABLE static __constant__ const
+#else
+#define WEFT_TABLE static const
+#endif
+
+/* (I / (gamma h) - f') k_s = f(y + sum_j a_sj k_j) + sum_j c_sj k_j / h. The last point is the embedded solution, and
+ * the last k is both its error and what the solution adds to it. */
+#define RODAS_GAMMA 0.25
+WEFT_TABLE double rodas_a[WEFT_STAGES][WEFT_STAGES - 1] = {
+    {0},
+    {1.544},
+    {0.9466785280815826, 0.2557011698983284},
+    {3.314825187068521, 2.896124015972201, 0.9986419139977817},
+    {1.221224509226641, 6.019134481288629, 12.53708332932087, -0.6878860361058950},
+    {1.221224509226641, 6.019134481288629, 12.53708332932087, -0.6878860361058950, 1}};
+WEFT_TABLE double rodas_c[WEFT_STAGES][WEFT_STAGES - 1] = {
+    {0},
+    {-5.6688},
+    {-2.430093356833875, -0.2063599157091915},
+    {-0.1073529058151375, -9.594562251023355, -20.47028614809616},
+    {7.496443313967647, -10.24680431464352, -33.99990352819905, 11.70890893206160},
+    {8.083246795921522, -7.981132988064893, -31.52159432874371, 16.31930543123136, -6.058818238834054}};
+
+WEFT_INLINE weft_simd rodas_combine(weft_team team, weft_vectors v, const double *weights, int count, int i) {
+  weft_simd sum = weights[0] * *weft_slot(team, v.stages + i);
+  for (int j = 1; j < count; j++) sum = weft_scale_add(weights[j], *weft_slot(team, v.stages + j * v.size + i), sum);
+  return sum;
+}
+
+/* Leaves the solution in `point`, and returns the mean square of its errors, each over its tolerance. */
+WEFT_INLINE weft_simd rodas_step(weft_team team, weft_system *system, weft_simd h, double relative_tolerance) {
+  const weft_vectors v = system->vectors;
+  const weft_simd per_h = 1 / h, shift = per_h * (1 / RODAS_GAMMA);
+  system_linearise(team, system, shift);
+  for (int s = 1;; s++) {
+    system_solve(team, system);
+    if (s == WEFT_STAGES) break;
+    WEFT_FOR_EACH (team, i, v.size) {
+      *weft_slot(team, v.stages + (s - 1) * v.size + i) = *weft_slot(team, v.slope + i);
+      *weft_slot(team, v.point + i) = *weft_slot(team, v.state + i) + rodas_combine(team, v, rodas_a[s], s, i);
+    }
+    weft_sync(team);
+    system_evaluate(team, system);
+    WEFT_FOR_EACH (team, i, v.size) {
+      weft_simd *slope = weft_slot(team, v.slope + i);
+      *slope = weft_fma(per_h, rodas_combine(team, v, rodas_c[s], s, i), *slope);
+    }
+    weft_sync(team);
+  }
+  WEFT_FOR_EACH (team, i, v.size) {
+    const weft_simd error = *weft_slot(team, v.slope + i), solution = *weft_slot(team, v.point + i) + error;
+    const weft_simd size = weft_max(weft_abs(*weft_slot(team, v.state + i)), weft_abs(solution));
+    const weft_simd ratio = error / weft_scale_add(relative_tolerance, size, system_tolerance(team, system, shift, i));
+    *weft_slot(team, v.point + i) = solution;
+    *weft_slot(team, v.slope + i) = ratio * ratio;
+  }
+  weft_sync(team);
+  return weft_sum(team, v.slope, v.size, v.stages) * (1.0 / v.size);
+}
+
+/* Where each cell of the group stands. */
+typedef struct {
+  weft_simd cells;   /* -1 once the job has none left */
+  weft_simd left;    /* of its time */
+  weft_simd h;       /* the step that it tries next */
+  weft_simd growth;  /* the most by which that may grow afterwards */
+  weft_simd outcome; /* so far */
+} rodas_progress;
+
+WEFT_INLINE void rodas_begin(weft_team team, weft_system *system, const weft_job *job, weft_mask vacant,
+                             rodas_progress *p) {
+  p->cells = weft_refill(team, job, true, vacant, p->cells, system->vectors.slope);
+  const weft_mask fresh = vacant & (p->cells >= 0);
+  weft_simd dt = weft_splat(job->settings.dt);
+  if (job->time_steps.values) dt = weft_read_column(job->time_steps, 0, fresh, p->cells, dt);
+  const weft_mask valid = system_load(team, system, fresh, p->cells) & (dt > 0) & weft_is_finite(dt);
+  p->left = weft_select(fresh, dt, p->left);
+  p->h = weft_select(fresh, dt, p->h);
+  p->growth = weft_select(fresh, weft_splat(6), p->growth);
+  p->outcome = weft_select(fresh, weft_select(valid, weft_splat(0), weft_splat(WEFT_CELL_INVALID)), p->outcome);
+}
+
+/* Takes or rejects the step just tried, and chooses the next. */
+WEFT_INLINE void rodas_control(weft_team team, weft_vectors v, int max_steps, weft_simd square_error,
+                               rodas_progress *p) {
+  const weft_mask running = (p->cells >= 0) & (p->outcome >= 0), taken = running & (square_error <= 1);
+  WEFT_FOR_EACH (team, i, v.size) {
+    weft_simd *state = weft_slot(team, v.state + i);
+    *state = weft_select(taken, *weft_slot(team, v.point + i), *state);
+  }
+  p->left = weft_select(taken, p->left - p->h, p->left);
+  /* The error goes as h^4. A NaN gets the smallest factor. */
+  const weft_simd ideal = 0.9 * weft_exp2(-0.125 * weft_log2(square_error));
+  const weft_simd wanted = p->h * weft_min(weft_max(ideal, weft_splat(0.05)), p->growth);
+  p->growth = weft_select(taken, weft_splat(6), weft_splat(1));
+  /* The last step is stretched a little, or the last two share what is left, rather than end with a sliver. */
+  const weft_simd h = weft_select(wanted * 1.1 >= p->left, p->left, weft_min(wanted, p->left * 0.5));
+  p->h = weft_select(running & (p->left > 0), h, p->h);
+  weft_simd outcome = p->outcome + 1;
+  outcome = weft_select((p->left > 0) & (outcome >= (double)max_steps), weft_splat(WEFT_CELL_TOO_MANY_STEPS), outcome);
+  outcome = weft_select(p->h < p->left * 1e-40, weft_splat(WEFT_CELL_STEP_TOO_SMALL), outcome);
+  p->outcome = weft_select(running, outcome, p->outcome);
+}
+
+/* Advances the job's cells. One that fails keeps its state. */
+WEFT_INLINE void weft_integrate(weft_team team, const weft_job *job) {
+  weft_system system = system_start(team, job);
+  rodas_progress p = {weft_splat(0), weft_splat(1), weft_splat(1), weft_splat(1), weft_splat(0)};
+  weft_mask vacant = p.cells == 0;
+  for (bool refill = true;;) {
+    if (refill) {
+      rodas_begin(team, &system, job, vacant, &p);
+      if (!weft_any(team, p.cells >= 0)) return;
+    }
+    const weft_simd square_error = rodas_step(team, &system, p.h, job->settings.relative_tolerance);
+    rodas_control(team, system.vectors, job->settings.max_steps, square_error, &p);
+    vacant = (p.cells >= 0) & ((p.left == 0) | (p.outcome < 0));
+    refill = weft_any(team, vacant);
+    if (!refill) continue;
+    const weft_mask finished = vacant & (p.outcome >= 0);
+    const weft_mask lost = finished & weft_not(system_store(team, &system, finished, p.cells));
+    if (weft_single(team))
+      weft_write_column(job->outcomes, 0, vacant, p.cells, weft_select(lost, weft_splat(WEFT_CELL_INVALID), p.outcome));
+  }
+}
+
+#endif

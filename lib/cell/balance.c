@@ -1,0 +1,253 @@
+/* Decides which cells form which batch, and which batches go to other ranks. Work is counted in steps of a cell. */
+#include "lib/cell/cells.h"
+
+#include "lib/comm/route.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/ranks.h"
+#include "lib/runtime/submit.h"
+
+#include <math.h>
+#include <string.h>
+
+#define GPU_SPEED 32.0      /* in CPU cores; a GPU that is faster takes over the batches that the CPUs leave */
+#define BATCH_WORK 2e7      /* operations, about 0.3 ms of a core: the least that repays a batch's three tasks */
+#define HELPER_WORK 1e8     /* the same beside a GPU, where a batch also crosses the bus */
+#define UNKNOWN_STEPS 4     /* of a cell, before the first advance */
+#define TOLERATED_LOAD 1.04 /* over a rank's share */
+enum { CPU_COLUMNS = 64, GPU_COLUMNS = 512 }; /* the most that a part is dealt into */
+
+typedef struct {
+  double steps, speed, workers;
+} rank_load;
+
+/* A part's cells that no batch has yet: those from `first` on in its order. */
+typedef struct {
+  weft_histogram costs;
+  int first;
+  double steps;
+} remainder_of_part;
+
+typedef struct {
+  weft_cells *cells;
+  weft_pool pool;
+  weft_arrangement *made;
+  remainder_of_part *parts;
+  rank_load own, *ranks;
+  double cpus, gpus;
+} balancer;
+
+static weft_status read_costs(balancer *b) {
+  weft_cells *cells = b->cells;
+  WEFT_NEW(&b->pool, b->parts, cells->part_count);
+  WEFT_NEW(&b->pool, b->ranks, cells->context->rank_count);
+  for (int i = 0; i < cells->part_count; i++) {
+    weft_cell_part *part = &cells->parts[i];
+    weft_histogram *costs = &b->parts[i].costs;
+    if (cells->advances > 0) {
+      WEFT_TRY(weft_buffer_acquire(cells->context, &part->tally, STARPU_R));
+      *costs = ((const weft_tally *)part->tally.host)->last;
+      weft_buffer_release(&part->tally);
+    } else {
+      costs->cells[0] = (unsigned)part->count;
+      costs->steps[0] = UNKNOWN_STEPS * (unsigned long long)part->count;
+    }
+    for (int c = 0; c < WEFT_COST_CLASSES; c++) b->parts[i].steps += (double)costs->steps[c];
+    b->own.steps += b->parts[i].steps;
+  }
+  const bool on_gpu = weft_home_is_gpu(cells->context, 0);
+  b->gpus = on_gpu ? starpu_cuda_worker_get_count() : 0;
+  b->cpus = !on_gpu || cells->problem.arguments.settings.shape.on_chip ? starpu_cpu_worker_get_count() : 0;
+  b->own.workers = on_gpu ? b->gpus : b->cpus;
+  b->own.speed = b->cpus + GPU_SPEED * b->gpus;
+  return WEFT_OK;
+}
+
+static weft_status add_batch(balancer *b, weft_batch_place place, double steps) {
+  weft_arrangement *made = b->made;
+  if (place.selection.count <= 0) return WEFT_OK;
+  if ((made->count & (made->count - 1)) == 0) { /* doubles its room at each power of two */
+    weft_batch *grown = NULL;
+    WEFT_NEW(&made->pool, grown, 2 * made->count + 1);
+    for (int i = 0; i < made->count; i++) grown[i] = made->batches[i];
+    made->batches = grown;
+  }
+  made->batches[made->count++] = (weft_batch){.place = place, .steps = steps};
+  return WEFT_OK;
+}
+
+/* With `count` places from `first` on laid out in rows of `period`: those in `run` columns from `column` on. */
+static weft_selection columns_of(int first, int count, int period, int column, int run) {
+  const int last_row = count % period - column;
+  return (weft_selection){first + column, run, period,
+                          count / period * run + (last_row < 0     ? 0
+                                                  : last_row < run ? last_row
+                                                                   : run)};
+}
+
+/* Takes the dearest cells that are left, worth about `wanted` steps. Returns their number, and their steps in `taken`.
+ */
+static int take_dearest(remainder_of_part *part, double wanted, double *taken) {
+  int count = 0, passed = 0;
+  *taken = 0;
+  for (int c = 0; c < WEFT_COST_CLASSES; c++) {
+    passed += (int)part->costs.cells[c];
+    const int left = passed - part->first - count;
+    if (left <= 0 || part->costs.steps[c] == 0) continue;
+    const double each = (double)part->costs.steps[c] / part->costs.cells[c];
+    const int some = (int)fmin(left, fmax(0, round((wanted - *taken) / each)));
+    count += some;
+    *taken += some * each;
+    if (some < left) break;
+  }
+  part->first += count;
+  part->steps -= *taken;
+  return count;
+}
+
+/* Each part gives in proportion to its load, in enough batches to keep the peer's workers busy. */
+static weft_status export_to(balancer *b, int peer, double steps) {
+  const weft_cells *cells = b->cells;
+  double left = 0;
+  for (int i = 0; i < cells->part_count; i++) left += b->parts[i].steps;
+  const double fraction = steps / left;
+  for (int i = 0, tag = 0; i < cells->part_count && tag < WEFT_MAX_MOVED; i++) {
+    const double share = b->parts[i].steps / left, wanted = fraction * b->parts[i].steps;
+    if (wanted * cells->problem.step_work < BATCH_WORK) continue;
+    const int first = b->parts[i].first;
+    double taken = 0;
+    const int count = take_dearest(&b->parts[i], wanted, &taken);
+    const double useful = fmin(ceil(b->ranks[peer].workers * share), taken * cells->problem.step_work / BATCH_WORK);
+    const int batches = (int)fmax(1, fmin(useful, fmin(WEFT_MAX_MOVED - tag, WEFT_MAX_MOVED * share)));
+    for (int k = 0; k < batches; k++)
+      WEFT_TRY(add_batch(b, (weft_batch_place){peer, i, tag++, false, columns_of(first, count, batches, k, 1)},
+                         taken / batches));
+  }
+  return WEFT_OK;
+}
+
+/* Every rank pairs the ranks that have too much with those that have too little, both in rising order. */
+static weft_status plan_exports(balancer *b) {
+  const weft_context *context = b->cells->context;
+  double steps = 0, speed = 0, worst = 0;
+  for (int r = 0; r < context->rank_count; r++) {
+    steps += b->ranks[r].steps;
+    speed += b->ranks[r].speed;
+    worst = fmax(worst, b->ranks[r].steps / b->ranks[r].speed);
+  }
+  if (worst <= TOLERATED_LOAD * steps / speed) return WEFT_OK;
+  for (int r = 0; r < context->rank_count; r++) b->ranks[r].steps -= steps * b->ranks[r].speed / speed; /* its excess */
+  for (int from = 0, to = 0; from <= context->rank && to < context->rank_count;) {
+    const double moved = fmin(b->ranks[from].steps, -b->ranks[to].steps);
+    if (moved > 0) {
+      if (from == context->rank) WEFT_TRY(export_to(b, to, moved));
+      b->ranks[from].steps -= moved;
+      b->ranks[to].steps += moved;
+    }
+    if (b->ranks[from].steps <= 0)
+      from++;
+    else
+      to++;
+  }
+  return WEFT_OK;
+}
+
+typedef struct {
+  int rank, tag, count;
+  double steps;
+} notice;
+
+static weft_status list_notices(balancer *b, weft_records *records) {
+  WEFT_TRY(plan_exports(b));
+  notice *notices = NULL;
+  WEFT_NEW(&b->pool, notices, b->made->count);
+  for (int i = 0; i < b->made->count; i++) {
+    const weft_batch *batch = &b->made->batches[i];
+    notices[i] = (notice){batch->place.peer, batch->place.tag, batch->place.selection.count, batch->steps};
+  }
+  *records = (weft_records){notices, (size_t)b->made->count};
+  return WEFT_OK;
+}
+
+/* Collective. */
+static weft_status move_between_ranks(balancer *b, weft_records *imports) {
+  weft_context *context = b->cells->context;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallgather(&b->own, sizeof b->own, MPI_BYTE, b->ranks, sizeof b->own, MPI_BYTE, context->comm, &request);
+  weft_ranks_wait(&request);
+  return weft_route(context, list_notices(b, imports), &b->pool, sizeof(notice), imports);
+}
+
+/* How many columns the rest of a part is dealt into, and how many of them become batches for any worker. */
+static int choose_columns(const balancer *b, const remainder_of_part *part, int count, double rank_steps, int *shared) {
+  const double work = part->steps * b->cells->problem.step_work, vectors = count / 16.0;
+  *shared = 0;
+  if (b->gpus > 0) {
+    const double helpers = b->cpus / b->gpus, columns = floor(fmin(fmin(work / HELPER_WORK, vectors), GPU_COLUMNS));
+    /* A CPU's last batch must be short beside the GPU's whole task. */
+    if (columns >= 8 * GPU_SPEED) *shared = (int)(columns * helpers / (helpers + GPU_SPEED));
+    return *shared > 0 ? (int)columns : 1;
+  }
+  if (b->cpus <= 1 || work <= 0) return 1;
+  /* The worker keeps well under its share of the rank's load, since costs change; at first, all of it may be here. */
+  const double shares = b->cells->advances > 0 ? b->cpus * part->steps / rank_steps : b->cpus;
+  const int columns =
+      (int)fmax(1, fmin(fmin(work / BATCH_WORK, vectors), fmin(fmax(8, 4 * ceil(shares)), CPU_COLUMNS)));
+  *shared = columns - (int)fmax(1, columns * fmin(0.6 / shares, 1));
+  return columns;
+}
+
+static weft_status arrange_here(balancer *b, weft_records imports) {
+  const weft_cells *cells = b->cells;
+  double rank_steps = 0;
+  for (size_t i = 0; i < imports.count; i++) {
+    const notice *n = (const notice *)imports.items + i;
+    const weft_batch_place place = {n->rank, WEFT_IMPORTED, n->tag, false, {0, n->count, n->count, n->count}};
+    WEFT_TRY(add_batch(b, place, n->steps));
+    rank_steps += n->steps;
+  }
+  for (int i = 0; i < cells->part_count; i++) rank_steps += b->parts[i].steps;
+  for (int i = 0; i < cells->part_count; i++) {
+    const remainder_of_part *part = &b->parts[i];
+    const int count = cells->parts[i].count - part->first;
+    int shared = 0;
+    const int columns = choose_columns(b, part, count, rank_steps, &shared);
+    for (int c = 0; c <= shared; c++) {
+      const int run = c < shared ? 1 : columns - shared;
+      const weft_batch_place place = {WEFT_NO_PEER, i, 0, c == shared, columns_of(part->first, count, columns, c, run)};
+      WEFT_TRY(add_batch(b, place, part->steps * run / columns));
+    }
+  }
+  return WEFT_OK;
+}
+
+static bool same_places(const weft_arrangement *a, const weft_arrangement *b) {
+  for (int i = 0; i < a->count && a->count == b->count; i++)
+    if (memcmp(&a->batches[i].place, &b->batches[i].place, sizeof(weft_batch_place)) != 0) return false;
+  return a->count == b->count;
+}
+
+/* The old batches stay until every rank has its new ones. */
+static weft_status rearrange(balancer *b) {
+  weft_cells *cells = b->cells;
+  weft_records imports = {0};
+  WEFT_TRY_ALL(cells->context, read_costs(b));
+  if (cells->context->rank_count > 1 && cells->advances > 0) WEFT_TRY(move_between_ranks(b, &imports));
+  weft_status status = arrange_here(b, imports);
+  const bool same = same_places(b->made, &cells->arrangement);
+  if (status == WEFT_OK && !same) status = weft_arrangement_equip(cells, b->made);
+  WEFT_TRY_ALL(cells->context, status);
+  if (same) return WEFT_OK;
+  const weft_arrangement old = cells->arrangement;
+  cells->arrangement = *b->made;
+  *b->made = old;
+  return WEFT_OK;
+}
+
+weft_status weft_cells_balance(weft_cells *cells) {
+  weft_arrangement made = {0};
+  balancer b = {.cells = cells, .made = &made};
+  const weft_status status = rearrange(&b);
+  weft_arrangement_free(&made);
+  weft_pool_free(&b.pool);
+  return status;
+}

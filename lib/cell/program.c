@@ -1,0 +1,178 @@
+/* Sums of products as operations, and operations in rounds. */
+#include "lib/cell/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAIRS = 3, BRANCHES = 9, READS = 2 * PAIRS + 2 };
+
+static int larger(int a, int b) { return a > b ? a : b; }
+
+void weft_program_begin(weft_program_builder *builder, int slot_count, int first_temporary) {
+  if (builder->status != WEFT_OK) return;
+  free(builder->depth);
+  builder->depth = calloc((size_t)slot_count, sizeof *builder->depth);
+  if (!builder->depth) builder->status = WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a mechanism's plan");
+  builder->slot_count = slot_count;
+  builder->first = builder->count;
+  builder->first_temporary = first_temporary;
+  builder->temporaries = 0;
+}
+
+void weft_program_free(weft_program_builder *builder) {
+  free(builder->operations);
+  free(builder->depth);
+  *builder = (weft_program_builder){0};
+}
+
+static weft_status append(weft_program_builder *builder, weft_operation operation) {
+  if (builder->count == builder->capacity) {
+    WEFT_CHECK(builder->count < WEFT_MAX_OPERATIONS, WEFT_ERROR_UNSUPPORTED,
+               "the mechanism's Jacobian is too dense: it takes more than %d operations", WEFT_MAX_OPERATIONS);
+    const int capacity = builder->count < WEFT_MAX_OPERATIONS / 3 ? 2 * builder->count + 1024 : WEFT_MAX_OPERATIONS;
+    weft_operation *grown = realloc(builder->operations, (size_t)capacity * sizeof *grown);
+    WEFT_CHECK(grown, WEFT_ERROR_MEMORY, "out of memory for a mechanism's plan");
+    builder->operations = grown;
+    builder->capacity = capacity;
+  }
+  builder->operations[builder->count++] = operation;
+  return WEFT_OK;
+}
+
+static int depth_of(const int *depth, weft_product product) { return larger(depth[product.a], depth[product.b]); }
+
+void weft_program_sum(weft_program_builder *builder, weft_sum_of sum, weft_product *products, int count) {
+  if (builder->status != WEFT_OK || (count == 0 && sum.flags == 0 && sum.scale == WEFT_SLOT_ONE)) return;
+  int *depth = builder->depth;
+  for (int i = 1; i < count; i++) { /* stable, and quick on lists that are nearly in order */
+    const weft_product product = products[i];
+    int j = i;
+    for (; j > 0 && depth_of(depth, products[j - 1]) > depth_of(depth, product); j--) products[j] = products[j - 1];
+    products[j] = product;
+  }
+  /* The first operation takes the odd products, so that the last ones to be known are not held up. */
+  for (int first = 0, end = (count + PAIRS - 1) % PAIRS + 1; builder->status == WEFT_OK; first = end, end += PAIRS) {
+    const bool last = end >= count;
+    const unsigned flags = (first == 0 ? sum.flags & WEFT_FRESH : 0) | (last ? sum.flags & WEFT_DIVIDES : 0);
+    weft_operation operation = {.target = (uint32_t)sum.target | flags,
+                                .scale = last ? (uint32_t)sum.scale : WEFT_SLOT_ONE};
+    int ready = larger(depth[sum.target], depth[operation.scale]);
+    for (int k = 0; k < PAIRS; k++) {
+      const bool given = first + k < end && first + k < count;
+      const weft_product product = given ? products[first + k] : (weft_product){WEFT_SLOT_ZERO, WEFT_SLOT_ONE};
+      operation.a[k] = (uint32_t)product.a;
+      operation.b[k] = (uint32_t)product.b;
+      ready = larger(ready, depth_of(depth, product));
+    }
+    depth[sum.target] = ready + 1;
+    builder->status = append(builder, operation);
+    if (last) return;
+  }
+}
+
+void weft_program_tree(weft_program_builder *builder, weft_sum_of sum, weft_product *products, int count) {
+  while (count > BRANCHES + PAIRS && builder->status == WEFT_OK) {
+    int kept = 0, i = 0;
+    for (; i + BRANCHES <= count; i += BRANCHES) {
+      const int temporary = builder->first_temporary + builder->temporaries++;
+      weft_program_sum(builder, (weft_sum_of){temporary, WEFT_SLOT_ONE, WEFT_FRESH}, products + i, BRANCHES);
+      products[kept++] = (weft_product){temporary, WEFT_SLOT_ONE};
+    }
+    while (i < count) products[kept++] = products[i++];
+    count = kept;
+  }
+  builder->most_temporaries = larger(builder->most_temporaries, builder->temporaries);
+  weft_program_sum(builder, sum, products, count);
+}
+
+/* The slots that an operation touches, the target first. */
+static void slots_of(const weft_operation *operation, int slots[READS]) {
+  slots[0] = (int)(operation->target & WEFT_SLOT_MASK);
+  slots[1] = (int)(operation->scale & WEFT_SLOT_MASK);
+  for (int k = 0; k < PAIRS; k++) {
+    slots[2 + 2 * k] = (int)operation->a[k];
+    slots[3 + 2 * k] = (int)operation->b[k];
+  }
+}
+
+/* The latest mark of an operation that wrote each slot, and of one that touched it. Marks start at 1. */
+typedef struct {
+  int *written, *touched;
+} history;
+
+/* The latest mark among the recorded operations that conflict with this one. */
+static int latest_conflict(history h, const int slots[READS]) {
+  int latest = h.touched[slots[0]];
+  for (int k = 1; k < READS; k++) latest = larger(latest, h.written[slots[k]]);
+  return latest;
+}
+
+static void record(history h, const int slots[READS], int mark) {
+  h.written[slots[0]] = mark;
+  for (int k = 0; k < READS; k++) h.touched[slots[k]] = larger(h.touched[slots[k]], mark);
+}
+
+/* The indices in the order of their keys, which run from 1 to `count`. Stable. */
+static weft_status sort_by(weft_pool *pool, const int *keys, int count, int *order) {
+  int *starts = NULL;
+  WEFT_NEW(pool, starts, count + 2);
+  for (int i = 0; i < count; i++) starts[keys[i] + 1]++;
+  for (int key = 1; key <= count; key++) starts[key] += starts[key - 1];
+  for (int i = 0; i < count; i++) order[starts[keys[i]]++] = i;
+  return WEFT_OK;
+}
+
+/* An operation comes after all that it conflicts with, since their paths to the end are longer. */
+static weft_status order_by_path(weft_pool *pool, const weft_operation *operations, int count, int slot_count,
+                                 int *order) {
+  history h;
+  int *keys = NULL, slots[READS];
+  WEFT_NEW(pool, h.written, slot_count);
+  WEFT_NEW(pool, h.touched, slot_count);
+  WEFT_NEW(pool, keys, count);
+  for (int i = count - 1; i >= 0; i--) {
+    slots_of(&operations[i], slots);
+    const int path = latest_conflict(h, slots) + 1;
+    record(h, slots, path);
+    keys[i] = count + 1 - path;
+  }
+  return sort_by(pool, keys, count, order);
+}
+
+static weft_status schedule(weft_pool *pool, const weft_operation *operations, int count, int slot_count, int width,
+                            bool hurry, weft_operation *to, int32_t *round_count) {
+  history h;
+  int *order = NULL, *rounds = NULL, *filled = NULL, *skip = NULL, slots[READS];
+  WEFT_NEW(pool, h.written, slot_count);
+  WEFT_NEW(pool, h.touched, slot_count);
+  WEFT_NEW(pool, order, count);
+  WEFT_NEW(pool, rounds, count);
+  WEFT_NEW(pool, filled, count + 2);
+  WEFT_NEW(pool, skip, count + 2); /* for a full round, the distance to a later one; all between are full */
+  for (int i = 0; i < count; i++) order[i] = i;
+  if (hurry) WEFT_TRY(order_by_path(pool, operations, count, slot_count, order));
+  *round_count = 0;
+  for (int i = 0; i < count; i++) {
+    slots_of(&operations[order[i]], slots);
+    int round = latest_conflict(h, slots) + 1;
+    for (; skip[round] > 0; round += skip[round]) skip[round] += skip[round + skip[round]];
+    if (++filled[round] == width) skip[round] = 1;
+    record(h, slots, rounds[order[i]] = round);
+    *round_count = larger(*round_count, round);
+  }
+  WEFT_TRY(sort_by(pool, rounds, count, order));
+  for (int i = 0; i < count; i++) {
+    to[i] = operations[order[i]];
+    to[i].scale |= (uint32_t)(rounds[order[i]] - 1) << WEFT_SLOT_BITS;
+  }
+  to[count] = (weft_operation){.scale = (uint32_t)*round_count << WEFT_SLOT_BITS};
+  return WEFT_OK;
+}
+
+weft_status weft_program_schedule(const weft_operation *operations, int count, int slot_count, int width, bool hurry,
+                                  weft_operation *to, int32_t *rounds) {
+  weft_pool pool = {0};
+  const weft_status status = schedule(&pool, operations, count, slot_count, width, hurry, to, rounds);
+  weft_pool_free(&pool);
+  return status;
+}
