@@ -14,6 +14,8 @@ WEFT_CHECK_SAME_MPI([], [], [starpu_mpi_shutdown], [AC_MSG_ERROR([StarPU was bui
 Set MPICC to StarPU's, or build a StarPU with `MPICC=$MPICC $srcdir/build-aux/build-starpu DIR'.])])
 WEFT_STARPU_HAS([STARPU_USE_CUDA], [weft_starpu_cuda])
 WEFT_STARPU_HAS([STARPU_USE_FXT], [weft_starpu_fxt])
+AC_DEFINE_UNQUOTED([WEFT_STARPU_FXT_TOOL], ["`$PKG_CONFIG --variable=exec_prefix starpumpi-1.4`/bin/starpu_fxt_tool"],
+  [The converter of FxT traces that goes with this StarPU.])
 weft_starpu="`$PKG_CONFIG --modversion starpumpi-1.4` in `$PKG_CONFIG --variable=prefix starpumpi-1.4`"
 weft_starpu="$weft_starpu (CUDA: $weft_starpu_cuda, FxT: $weft_starpu_fxt)"
 ])

@@ -14,7 +14,7 @@
 
 static struct {
   int users;
-  bool owns_starpu;
+  bool owns_starpu, owns_starpu_mpi;
   MPI_Comm starpu_comm;
   weft_isa isa;
 } engine;
@@ -96,11 +96,7 @@ static weft_status start_starpu(const weft_share *share, const weft_models *mode
   if (!conf.sched_policy_name) conf.sched_policy_name = "lws";
   conf.catch_signals = 0;
   conf.will_use_mpi = 1;
-  int error = starpu_init(&conf);
-  if (error == 0) {
-    error = starpu_mpi_init_comm(NULL, NULL, 0, engine.starpu_comm);
-    if (error != 0) starpu_shutdown();
-  }
+  const int error = starpu_init(&conf);
   while (lent.count > 0) unsetenv(lent.names[--lent.count]);
   WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU did not start with %d CPU workers and %d GPUs (error %d)",
              conf.ncpus, conf.ncuda, error);
@@ -124,7 +120,12 @@ static weft_status start_starpu_in_turn(MPI_Comm comm, MPI_Comm node, const weft
   const bool first = calibrated || node_rank == 0;
   weft_status status = weft_ranks_agree(node, first ? start_starpu(share, &models) : WEFT_OK);
   if (status == WEFT_OK && !first) status = start_starpu(share, &models);
-  return status;
+  WEFT_TRY(weft_ranks_agree(comm, status));
+  /* Not in turn: under FxT it waits for all ranks. */
+  const int error = starpu_mpi_init_comm(NULL, NULL, 0, engine.starpu_comm);
+  WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU-MPI did not start (error %d)", error);
+  engine.owns_starpu_mpi = true;
+  return WEFT_OK;
 }
 
 static weft_status pick_cpu_functions(void) {
@@ -160,10 +161,10 @@ void weft_engine_stop(void) {
   weft_runners_stop();
   weft_workers_detach();
   if (engine.owns_starpu) {
-    starpu_mpi_shutdown_comm(engine.starpu_comm);
+    if (engine.owns_starpu_mpi) starpu_mpi_shutdown_comm(engine.starpu_comm);
     /* Once anyone has called starpu_mpi_init_conf(), stopping StarPU-MPI stops StarPU too. */
     if (starpu_is_initialized()) starpu_shutdown();
-    engine.owns_starpu = false;
+    engine.owns_starpu = engine.owns_starpu_mpi = false;
   }
   if (engine.starpu_comm != MPI_COMM_NULL) MPI_Comm_free(&engine.starpu_comm);
 }

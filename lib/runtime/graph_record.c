@@ -91,6 +91,8 @@ weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, 
   WEFT_TRY(check_whole(graph));
   if (graph->step_count == 0) return WEFT_OK;
   weft_graph *recording = graph->context->recording;
+  weft_trace *trace = graph->context->trace;
+  if (!recording && trace && weft_trace_unrolls(trace)) return weft_trace_unroll(trace, graph, condition);
   if (!recording) return weft_graph_launch(graph, condition);
   WEFT_TRY(append(recording, (weft_step){.task = {.buffers = graph->buffers, .buffer_count = graph->buffer_count},
                                          .child = graph,

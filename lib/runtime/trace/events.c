@@ -7,8 +7,8 @@
 
 /* A phase counts for a recorded task only if it began within that recording: others are the replay's to give. */
 weft_trace_label weft_trace_label_now(weft_trace *trace, const weft_task *task) {
-  weft_trace_label label = {0};
-  if (trace->depth > 0) {
+  weft_trace_label label = {.phase = trace->unrolled_phase};
+  if (!label.phase && trace->depth > 0) {
     const int shown = trace->depth < WEFT_TRACE_MAX_DEPTH ? trace->depth : WEFT_TRACE_MAX_DEPTH;
     if (trace->phases[shown - 1].recording == trace->context->recording) label.phase = trace->phases[shown - 1].name;
   }
@@ -58,6 +58,7 @@ typedef struct {
   weft_trace_label label;
   const uint16_t *replay_phase;
   int step_count;
+  char name[48];
 } stand_in;
 
 static void run_watched(void *buffers[], void *arguments) {
@@ -67,6 +68,7 @@ static void run_watched(void *buffers[], void *arguments) {
   const uint16_t replay_phase = self->replay_phase ? *self->replay_phase : 0;
   weft_stopwatch *gpu = self->trace->workers[starpu_worker_get_id()].gpu;
   if (gpu && !self->label.communicates) weft_stopwatch_prepare(gpu, replay_phase, self->step_count);
+  weft_fxt_count_task(&self->trace->fxt);
   if (self->label.name) weft_trace_enter(self->trace, self->label, replay_phase);
   (gpu ? self->real->cuda_funcs : self->real->cpu_funcs)[version](buffers, arguments);
   if (self->label.name) weft_trace_leave(self->trace);
@@ -81,7 +83,14 @@ static void watch(weft_trace *trace, struct starpu_task *task, weft_trace_label 
     weft_journal_fail(trace->journal, "out of memory");
     return;
   }
-  *self = (stand_in){*task->cl, task->cl, trace, label, replay_phase, step_count};
+  *self = (stand_in){*task->cl, task->cl, trace, label, replay_phase, step_count, ""};
+  /* FxT's files would take other characters for syntax. */
+  for (size_t i = 0; task->cl->name && task->cl->name[i] && i < sizeof self->name - 1; i++) {
+    const char letter = task->cl->name[i];
+    const bool plain = ((letter | 32) >= 'a' && (letter | 32) <= 'z') || (letter >= '0' && letter <= '9');
+    self->name[i] = (char)(plain ? letter : '_');
+  }
+  self->codelet.name = *self->name ? self->name : "unnamed";
   for (int version = 0; version < STARPU_MAXIMPLEMENTATIONS; version++) {
     if (task->cl->cpu_funcs[version]) self->codelet.cpu_funcs[version] = run_watched;
     if (task->cl->cuda_funcs[version]) self->codelet.cuda_funcs[version] = run_watched;

@@ -45,6 +45,10 @@ void weft_trace_watch_node(weft_trace *trace, struct weft_node *node);
 void weft_trace_enter(weft_trace *trace, weft_trace_label label, uint16_t replay_phase);
 void weft_trace_leave(weft_trace *trace);
 
+/* While this holds, a replay is unrolled instead of launched: see fxt.h. With a condition that waits for tasks. */
+bool weft_trace_unrolls(const weft_trace *trace);
+weft_status weft_trace_unroll(weft_trace *trace, weft_graph *graph, const volatile int *condition);
+
 /* From any thread: before a message is started (`done` is false), and once when it is done. */
 void weft_trace_message(weft_trace *trace, bool done, const char *purpose, bool sends, int peer, int tag, size_t bytes);
 

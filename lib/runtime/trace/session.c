@@ -61,7 +61,9 @@ weft_status weft_trace_create(weft_context *context, const weft_options *options
   const bool claims = context->rank == 0 && wanted && *wanted;
   WEFT_TRY_ALL(context, claims ? claim_folder(context, wanted, !options->trace, folder) : WEFT_OK);
   weft_ranks_broadcast(context->comm, folder, sizeof folder, 0);
-  return *folder ? weft_agree(context, allocate(context, folder)) : WEFT_OK;
+  if (!*folder) return WEFT_OK;
+  WEFT_TRY_ALL(context, allocate(context, folder));
+  return weft_fxt_prepare(context->trace);
 }
 
 static weft_status add_worker(weft_trace *trace, int id, bool on_gpu, int number) {
@@ -116,6 +118,7 @@ static void visit_workers(weft_trace *trace) {
 
 weft_status weft_trace_start(weft_trace *trace) {
   weft_context *context = trace->context;
+  weft_fxt_restore_variables(&trace->fxt);
   WEFT_TRY_ALL(context, add_lanes(trace));
   trace->started = true;
   visit_workers(trace);
@@ -124,6 +127,7 @@ weft_status weft_trace_start(weft_trace *trace) {
   weft_trace_moment first = weft_trace_compare_clocks(context);
   first.common -= trace->origin;
   weft_journal_begin(trace->journal, context->rank_count, trace->origin, first);
+  weft_fxt_start(&trace->fxt);
   return WEFT_OK;
 }
 
@@ -131,6 +135,7 @@ void weft_trace_stop(weft_trace *trace) {
   if (!trace->started) return;
   while (trace->depth > 0) weft_phase_end(trace->context);
   trace->started = false;
+  weft_fxt_stop(&trace->fxt);
   visit_workers(trace);
   trace->last = weft_trace_compare_clocks(trace->context);
   trace->last.common -= trace->origin;
@@ -139,14 +144,20 @@ void weft_trace_stop(weft_trace *trace) {
 static weft_status write_files(weft_trace *trace) {
   weft_context *context = trace->context;
   WEFT_TRY_ALL(context, weft_journal_end(trace->journal, trace->last));
+  int stopped = !starpu_is_initialized(); /* only then has it written FxT's files */
+  weft_ranks_allreduce(context->comm, &stopped, 1, MPI_INT, MPI_MIN);
   int64_t end = INT64_MAX;
-  return weft_agree(context, context->rank == 0 ? weft_trace_export(trace->folder, trace->folder, 0, &end) : WEFT_OK);
+  weft_status status = context->rank == 0 ? weft_trace_export(trace->folder, trace->folder, 0, &end) : WEFT_OK;
+  if (status == WEFT_OK && context->rank == 0 && trace->fxt.used && stopped)
+    status = weft_fxt_convert(trace->folder, context->rank_count);
+  return weft_agree(context, status);
 }
 
 weft_status weft_trace_finish(weft_trace *trace, weft_status status) {
   char message[WEFT_MESSAGE_SIZE];
   (void)snprintf(message, sizeof message, "%s", weft_error_message());
   const weft_status own = trace->last.local != 0 ? write_files(trace) : WEFT_OK;
+  weft_fxt_restore_variables(&trace->fxt);
   for (int id = 0; id < STARPU_NMAXWORKERS; id++) weft_stopwatch_destroy(trace->workers[id].gpu);
   weft_journal_destroy(trace->journal);
   trace->context->trace = NULL;

@@ -3,7 +3,7 @@
 #define WEFT_RUNTIME_TRACE_STATE_H
 
 #include "lib/runtime/context.h"
-#include "lib/runtime/trace/hooks.h"
+#include "lib/runtime/trace/fxt.h"
 #include "lib/runtime/trace/journal.h"
 
 #include <limits.h>
@@ -33,6 +33,9 @@ struct weft_trace {
   weft_lane *application;
   int depth; /* phases beyond the limit are counted, but not shown */
   weft_open_phase phases[WEFT_TRACE_MAX_DEPTH];
+  uint16_t unrolled_phase; /* of the step that unroll.c is submitting */
+
+  _Alignas(64) weft_fxt fxt;
 
   _Alignas(64) pthread_mutex_t message_mutex;
   weft_lane *messages;
