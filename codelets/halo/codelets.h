@@ -37,6 +37,8 @@ typedef struct {
   int32_t count;
   int32_t listed;      /* where their indices start in the table */
   int32_t consecutive; /* the first of those indices if they rise by one, else -1 */
+  void *lent;          /* CPUs only: another rank's buffer, in place of `buffer` */
+  uint64_t *reads;     /* raised when that has been read */
 } weft_move_run;
 
 typedef struct {

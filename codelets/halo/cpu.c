@@ -60,7 +60,7 @@ WEFT_INLINE void move_run(weft_move_type type, weft_move_action action, bool pac
 WEFT_INLINE void move_runs(weft_move_action action, bool packs, void *buffers[], const weft_move_arguments *arguments) {
   for (int r = 0; r < arguments->run_count; r++) {
     const weft_move_run run = arguments->runs[r];
-    const job j = {*arguments, run, weft_data(buffers, 0), weft_data(buffers, run.buffer),
+    const job j = {*arguments, run, weft_data(buffers, 0), run.lent ? run.lent : weft_data(buffers, run.buffer),
                    (const int32_t *)weft_data(buffers, 1) + run.listed};
     const weft_move_type type = arguments->type;
     if (type == WEFT_MOVE_DOUBLE)
@@ -73,6 +73,7 @@ WEFT_INLINE void move_runs(weft_move_action action, bool packs, void *buffers[],
       move_run(WEFT_MOVE_INT64, action, packs, &j);
     else
       move_run(packs ? WEFT_MOVE_DOUBLE_TO_FLOAT : WEFT_MOVE_FLOAT_TO_DOUBLE, action, packs, &j);
+    if (run.lent) __atomic_store_n(run.reads, *run.reads + 1, __ATOMIC_RELEASE);
   }
 }
 

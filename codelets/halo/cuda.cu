@@ -4,11 +4,15 @@
 
 enum { THREADS = 256, RUNS_A_LAUNCH = 32, ENTRIES_A_THREAD = 4 };
 
+struct run_span {
+  int32_t position, count, listed;
+};
+
 struct launch {
   weft_move_arguments arguments;
   void *array;
   const int32_t *table;
-  weft_move_run runs[RUNS_A_LAUNCH];
+  run_span runs[RUNS_A_LAUNCH];
   void *messages[RUNS_A_LAUNCH];
   int turn;
 };
@@ -16,7 +20,7 @@ struct launch {
 /* Entries that go to one place are moved in launches of their own, turn by turn. */
 template <bool packs> static __global__ void __launch_bounds__(THREADS) move_kernel(const __grid_constant__ launch l) {
   const weft_move_arguments &a = l.arguments;
-  const weft_move_run run = l.runs[blockIdx.y];
+  const run_span run = l.runs[blockIdx.y];
   for (int64_t i = blockIdx.x * blockDim.y + threadIdx.y; i < run.count; i += gridDim.x * blockDim.y) {
     if (a.turn_count > 1 && l.table[a.turns + run.listed + i] != l.turn) continue;
     const int32_t index = l.table[run.listed + i];
@@ -30,7 +34,7 @@ template <bool packs> static __global__ void __launch_bounds__(THREADS) move_ker
 template <bool packs, class word>
 static __global__ void __launch_bounds__(THREADS) copy_kernel(const __grid_constant__ launch l) {
   const weft_move_arguments &a = l.arguments;
-  const weft_move_run run = l.runs[blockIdx.y];
+  const run_span run = l.runs[blockIdx.y];
   const int64_t first = (int64_t)blockIdx.x * ENTRIES_A_THREAD * blockDim.y + threadIdx.y;
   word *in_array[ENTRIES_A_THREAD];
   word *in_message[ENTRIES_A_THREAD];
@@ -87,8 +91,9 @@ template <bool packs> static void move_runs(void *buffers[], const void *argumen
     int count = 0;
     int32_t longest = 1;
     for (; count < RUNS_A_LAUNCH && next < all.run_count; count++) {
-      l.runs[count] = all.runs[next++];
-      l.messages[count] = weft_data(buffers, l.runs[count].buffer);
+      const weft_move_run &run = all.runs[next++];
+      l.runs[count] = {run.position, run.count, run.listed};
+      l.messages[count] = weft_data(buffers, run.buffer);
       if (l.runs[count].count > longest) longest = l.runs[count].count;
     }
     launch_runs<packs>(l, count, longest);

@@ -17,12 +17,16 @@ struct weft_transfer {
   weft_message *messages;
   MPI_Request *requests;
   size_t item_bytes; /* of the running task */
-  int done;          /* messages before this one are */
+  char *data;
+  bool *done;
+  int left;
+  unsigned tests;
 };
 
 typedef struct {
   weft_transfer *transfer;
   size_t item_bytes;
+  void *memory; /* NULL: the first buffer */
 } message_arguments;
 
 /* MPI counts in int, so a longer message is one item of a type made for it. */
@@ -55,12 +59,38 @@ static void trace_message(const weft_transfer *transfer, int index, bool done) {
                        message->peer, message->tag, message->count * transfer->item_bytes);
 }
 
-static void start_message(weft_transfer *transfer, int index, char *data) {
+static weft_signal *signal_of(const weft_message *message) { return message->link ? message->link->signal : NULL; }
+
+static void start_linked(const weft_transfer *transfer, const weft_message *message) {
+  if (transfer->direction == WEFT_RECEIVE) return;
+  weft_signal *signal = signal_of(message);
+  signal->offset = message->offset * transfer->item_bytes;
+  signal->bytes = message->count * transfer->item_bytes;
+  __atomic_store_n(&signal->posted, signal->posted + 1, __ATOMIC_RELEASE);
+}
+
+static bool test_linked(weft_transfer *transfer, int index) {
+  const weft_message *message = &transfer->messages[index];
+  weft_signal *signal = signal_of(message);
+  const bool out =
+      __atomic_load_n(&signal->posted, __ATOMIC_ACQUIRE) != __atomic_load_n(&signal->read, __ATOMIC_ACQUIRE);
+  if (transfer->direction == WEFT_SEND) return !out;
+  if (!out) return false;
+  const size_t bytes = message->count * transfer->item_bytes;
+  if (signal->bytes != bytes) complain(transfer, index, MPI_SUCCESS, WEFT_ERROR_ARGUMENT);
+  if (message->link->lends) return true;
+  if (signal->bytes == bytes)
+    memcpy(transfer->data + message->offset * transfer->item_bytes, message->link->data + signal->offset, bytes);
+  __atomic_store_n(&signal->read, signal->read + 1, __ATOMIC_RELEASE);
+  return true;
+}
+
+static void start_message(weft_transfer *transfer, int index) {
   const weft_message *message = &transfer->messages[index];
   const size_t bytes = message->count * transfer->item_bytes;
   MPI_Datatype type = bytes > INT_MAX ? long_type(bytes) : MPI_BYTE;
   const int count = bytes > INT_MAX ? 1 : (int)bytes;
-  char *start = data + message->offset * transfer->item_bytes;
+  char *start = transfer->data + message->offset * transfer->item_bytes;
   MPI_Comm comm = transfer->context->message_comm;
   MPI_Request *request = &transfer->requests[index];
   const int error = transfer->direction == WEFT_SEND
@@ -90,21 +120,32 @@ static bool test_message(weft_transfer *transfer, int index) {
   return true;
 }
 
-/* Testing one request advances them all. */
+/* Testing one request advances them all. MPI may also still hold a short message whose request is done, and for which
+ * a linked peer indirectly waits. */
 static bool test(weft_pending *pending) {
   weft_transfer *transfer = (weft_transfer *)pending;
-  while (transfer->done < transfer->count && test_message(transfer, transfer->done))
-    trace_message(transfer, transfer->done++, true);
-  return transfer->done == transfer->count;
+  bool mpi_waits = false;
+  for (int i = 0; i < transfer->count; i++) {
+    const bool linked = signal_of(&transfer->messages[i]);
+    if (transfer->done[i] || (mpi_waits && !linked)) continue;
+    transfer->done[i] = linked ? test_linked(transfer, i) : test_message(transfer, i);
+    transfer->left -= transfer->done[i];
+    if (transfer->done[i]) trace_message(transfer, i, true);
+    mpi_waits |= !linked && !transfer->done[i];
+  }
+  int ignored = 0;
+  if (transfer->left > 0 && !mpi_waits && ++transfer->tests % 256 == 0)
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, transfer->context->message_comm, &ignored, MPI_STATUS_IGNORE);
+  return transfer->left == 0;
 }
 
 static void describe(weft_pending *pending, FILE *out) {
   const weft_transfer *transfer = (weft_transfer *)pending;
   const bool sends = transfer->direction == WEFT_SEND;
-  for (int i = transfer->done; i < transfer->count; i++) {
-    int done = 0;
-    MPI_Request_get_status(transfer->requests[i], &done, MPI_STATUS_IGNORE);
+  for (int i = 0; i < transfer->count; i++) {
     const weft_message *message = &transfer->messages[i];
+    int done = transfer->done[i];
+    if (!done && !signal_of(message)) MPI_Request_get_status(transfer->requests[i], &done, MPI_STATUS_IGNORE);
     if (!done)
       (void)fprintf(out, "rank %d: task %s waits for a %s message %s rank %d (%zu bytes, tag %d)\n",
                     transfer->context->rank, sends ? "send" : "receive", transfer->purpose, sends ? "to" : "from",
@@ -116,19 +157,26 @@ static void start(void *buffers[], void *arguments) {
   const message_arguments *use = arguments;
   weft_transfer *transfer = use->transfer;
   transfer->item_bytes = use->item_bytes;
-  transfer->done = 0;
+  transfer->data = use->memory ? use->memory : weft_data(buffers, 0);
+  transfer->left = transfer->count;
   for (int i = 0; i < transfer->count; i++) {
+    transfer->done[i] = false;
     trace_message(transfer, i, false);
-    start_message(transfer, i, weft_data(buffers, 0));
+    if (signal_of(&transfer->messages[i]))
+      start_linked(transfer, &transfer->messages[i]);
+    else
+      start_message(transfer, i);
   }
   weft_pending_hold(&transfer->pending);
 }
 
-/* On a GPU's worker too the data is in host memory: StarPU stages it, on streams of its own. */
-#define ON_THE_HOST .starpu.specific_nodes = 1, .starpu.nodes = {STARPU_MAIN_RAM, STARPU_SPECIFIC_NODE_NONE}
-extern weft_codelet weft_send_codelet, weft_receive_codelet;
-WEFT_DEFINE_MESSAGE_CODELET(send, start, ON_THE_HOST);
-WEFT_DEFINE_MESSAGE_CODELET(receive, start, ON_THE_HOST);
+/* A GPU's worker starts these with the data in host memory: StarPU stages it, on streams of its own. */
+#define STAGED .starpu.specific_nodes = 1, .starpu.nodes = {STARPU_MAIN_RAM, STARPU_MAIN_RAM}
+extern weft_codelet weft_send_codelet, weft_receive_codelet, weft_send_staged_codelet, weft_receive_staged_codelet;
+WEFT_DEFINE_MESSAGE_CODELET(send, start, .starpu.specific_nodes = 0);
+WEFT_DEFINE_MESSAGE_CODELET(receive, start, .starpu.specific_nodes = 0);
+WEFT_DEFINE_MESSAGE_CODELET(send_staged, start, STAGED);
+WEFT_DEFINE_MESSAGE_CODELET(receive_staged, start, STAGED);
 
 weft_status weft_transfer_create(weft_context *context, weft_pool *pool, const char *purpose, weft_direction direction,
                                  const weft_message *messages, int count, weft_transfer **transfer) {
@@ -141,24 +189,36 @@ weft_status weft_transfer_create(weft_context *context, weft_pool *pool, const c
                           .count = count};
   WEFT_NEW(pool, made->messages, count);
   WEFT_NEW(pool, made->requests, count);
+  WEFT_NEW(pool, made->done, count);
   for (int i = 0; i < count; i++) made->messages[i] = messages[i];
   *transfer = made;
   return WEFT_OK;
 }
 
-weft_status weft_transfer_submit(weft_transfer *transfer, weft_transfer_use use) {
+static weft_status submit(message_arguments arguments, int worker, bool staged, const struct starpu_data_descr *buffers,
+                          int buffer_count) {
+  weft_codelet *const codelets[2][2] = {{&weft_send_codelet, &weft_receive_codelet},
+                                        {&weft_send_staged_codelet, &weft_receive_staged_codelet}};
+  const weft_transfer *transfer = arguments.transfer;
   if (transfer->count == 0) return WEFT_OK;
-  const bool sends = transfer->direction == WEFT_SEND;
-  const message_arguments arguments = {transfer, use.item_bytes};
-  const struct starpu_data_descr buffers[] = {{use.data, sends       ? STARPU_R
-                                                         : use.order ? STARPU_RW
-                                                                     : STARPU_W},
-                                              {use.order, STARPU_RW}};
-  return weft_submit(transfer->context, &(weft_task){.codelet = sends ? &weft_send_codelet : &weft_receive_codelet,
-                                                     .worker = use.worker,
+  return weft_submit(transfer->context, &(weft_task){.codelet = codelets[staged][transfer->direction],
+                                                     .worker = worker,
                                                      .priority = WEFT_PRIORITY_MESSAGE,
                                                      .arguments = &arguments,
                                                      .arguments_size = sizeof arguments,
                                                      .buffers = buffers,
-                                                     .buffer_count = use.order ? 2 : 1});
+                                                     .buffer_count = buffer_count});
+}
+
+weft_status weft_transfer_submit(weft_transfer *transfer, weft_transfer_use use) {
+  const enum starpu_data_access_mode receiving = use.order ? STARPU_RW : STARPU_W;
+  const struct starpu_data_descr buffers[] = {{use.data, transfer->direction == WEFT_SEND ? STARPU_R : receiving},
+                                              {use.order, STARPU_RW}};
+  const bool staged = starpu_data_get_home_node(use.data) != (int)starpu_worker_get_memory_node((unsigned)use.worker);
+  return submit((message_arguments){transfer, use.item_bytes, NULL}, use.worker, staged, buffers, use.order ? 2 : 1);
+}
+
+weft_status weft_transfer_submit_at(weft_transfer *transfer, int worker, void *memory, size_t item_bytes,
+                                    const struct starpu_data_descr *buffers, int buffer_count) {
+  return submit((message_arguments){transfer, item_bytes, memory}, worker, false, buffers, buffer_count);
 }

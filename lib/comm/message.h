@@ -2,6 +2,7 @@
 #ifndef WEFT_COMM_MESSAGE_H
 #define WEFT_COMM_MESSAGE_H
 
+#include "lib/comm/link.h"
 #include "lib/comm/tags.h"
 #include "lib/runtime/pool.h"
 
@@ -12,9 +13,8 @@ typedef struct {
   int peer;
   int tag;
   size_t offset, count;
+  const weft_link *link; /* optional: its way past MPI, if that has been connected */
 } weft_message;
-
-typedef enum { WEFT_SEND, WEFT_RECEIVE } weft_direction;
 
 /* Messages that one task sends, or receives, again and again. */
 typedef struct weft_transfer weft_transfer;
@@ -29,12 +29,16 @@ weft_status weft_transfer_create(weft_context *context, weft_pool *pool, const c
  * `order`, which both update. With `order`, a receive keeps the items of `data` that no message covers. */
 typedef struct {
   int worker;
-  starpu_data_handle_t data; /* of a WEFT_BUFFER_PINNED buffer, if a GPU uses it */
+  starpu_data_handle_t data; /* MPI uses its home: pinned memory if a GPU uses it, or the GPU's own if MPI can */
   size_t item_bytes;
   starpu_data_handle_t order; /* optional */
 } weft_transfer_use;
 
 /* Does nothing for a transfer without messages. A message of another size than expected raises the alarm. */
 weft_status weft_transfer_submit(weft_transfer *transfer, weft_transfer_use use);
+
+/* For `memory` that stays where it is. The buffers lie at the worker, and only order the task. */
+weft_status weft_transfer_submit_at(weft_transfer *transfer, int worker, void *memory, size_t item_bytes,
+                                    const struct starpu_data_descr *buffers, int buffer_count);
 
 #endif

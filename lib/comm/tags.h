@@ -13,6 +13,9 @@ typedef struct weft_tag_range {
 
 weft_status weft_tags_reserve(weft_context *context, int count, weft_tag_range *range);
 
+/* For the ranks of `group` alone, which communicate to find tags that none of them uses. Fails on all or none. */
+weft_status weft_tags_reserve_among(weft_context *context, MPI_Comm group, int count, weft_tag_range *range);
+
 /* Once this rank's messages with these tags are done. Takes a range that was never reserved. */
 void weft_tags_release(weft_context *context, weft_tag_range *range);
 

@@ -203,8 +203,8 @@ static weft_status record_iteration(weft_solver *solver) {
   weft_graph_destroy(solver->iteration);
   solver->iteration = NULL;
   solver->iteration_version = 0;
-  WEFT_TRY(weft_graph_begin(solver->context));
-  WEFT_TRY(weft_graph_end_after(solver->context, submit_iteration(solver), &solver->iteration));
+  WEFT_TRY(weft_graph_open(solver->context));
+  WEFT_TRY(weft_graph_close(solver->context, submit_iteration(solver), &solver->iteration));
   solver->iteration_version = solver->op->version;
   return WEFT_OK;
 }

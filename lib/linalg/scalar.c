@@ -14,7 +14,7 @@ static size_t value_count(const weft_scalar *scalar) { return (size_t)scalar->co
 static weft_status add_round(weft_scalar *scalar, int peer, bool sends, bool receives, bool replaces) {
   weft_scalar_round *round = &scalar->rounds[scalar->round_count++];
   *round = (weft_scalar_round){.peer_first = peer < scalar->context->rank, .replaces = replaces};
-  const weft_message message = {peer, scalar->tag.first, 0, value_count(scalar)};
+  const weft_message message = {.peer = peer, .tag = scalar->tag.first, .count = value_count(scalar)};
   if (sends)
     WEFT_TRY(weft_transfer_create(scalar->context, &scalar->pool, "reduction", WEFT_SEND, &message, 1, &round->send));
   if (!receives) return WEFT_OK;

@@ -2,6 +2,7 @@
 #include "lib/runtime/buffer.h"
 
 #include "lib/runtime/context.h"
+#include "lib/runtime/gpu.h"
 #include "lib/runtime/graph.h"
 #include "lib/runtime/workers.h"
 
@@ -22,35 +23,66 @@ static void *allocate(size_t bytes) {
   return memory;
 }
 
-weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
-                               weft_buffer *buffer) {
+static weft_status measure(weft_context *context, size_t count, size_t item_size, weft_buffer *buffer) {
   *buffer = (weft_buffer){.context = context};
   WEFT_CHECK(count <= UINT32_MAX && item_size > 0 && count <= PTRDIFF_MAX / 2 / item_size, WEFT_ERROR_MEMORY,
              "%zu items of %zu bytes are too many for one part: use more parts or ranks", count, item_size);
-  const size_t bytes = (count * item_size / LINE + 1) * LINE;
-  if (kind == WEFT_BUFFER_PINNED && starpu_cuda_worker_get_count() > 0) {
-    if (starpu_malloc_flags(&buffer->host, bytes, STARPU_MALLOC_PINNED) != 0) buffer->host = NULL;
-    if (buffer->host) buffer->pinned_bytes = bytes;
-  } else {
-    buffer->host = allocate(bytes);
-  }
+  buffer->bytes = (count * item_size / LINE + 1) * LINE;
+  return WEFT_OK;
+}
+
+static void register_home(weft_buffer *buffer, unsigned node, size_t count, size_t item_size) {
+  starpu_vector_data_register_allocsize(&buffer->handle, (int)node, (uintptr_t)buffer->host, (uint32_t)count, item_size,
+                                        buffer->bytes);
+}
+
+weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
+                               weft_buffer *buffer) {
+  WEFT_TRY(measure(context, count, item_size, buffer));
+  buffer->origin =
+      kind == WEFT_BUFFER_PINNED && starpu_cuda_worker_get_count() > 0 ? WEFT_MEMORY_PINNED : WEFT_MEMORY_HEAP;
+  if (buffer->origin == WEFT_MEMORY_HEAP)
+    buffer->host = allocate(buffer->bytes);
+  else if (starpu_malloc_flags(&buffer->host, buffer->bytes, STARPU_MALLOC_PINNED) != 0)
+    buffer->host = NULL;
   WEFT_CHECK(buffer->host, WEFT_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", count, item_size);
-  if (kind != WEFT_BUFFER_PLAIN) memset(buffer->host, 0, bytes);
-  starpu_vector_data_register_allocsize(&buffer->handle, STARPU_MAIN_RAM, (uintptr_t)buffer->host, (uint32_t)count,
-                                        item_size, bytes);
+  if (kind != WEFT_BUFFER_PLAIN) memset(buffer->host, 0, buffer->bytes);
+  register_home(buffer, STARPU_MAIN_RAM, count, item_size);
   if (kind == WEFT_BUFFER_CONSTANT) starpu_data_set_sequential_consistency_flag(buffer->handle, 0);
   return WEFT_OK;
+}
+
+weft_status weft_buffer_create_on_gpu(weft_context *context, int worker, size_t count, size_t item_size,
+                                      weft_buffer *buffer) {
+  WEFT_TRY(measure(context, count, item_size, buffer));
+  buffer->origin = WEFT_MEMORY_GPU;
+  buffer->host = weft_gpu_allocate(starpu_worker_get_devid(worker), buffer->bytes);
+  WEFT_CHECK(buffer->host, WEFT_ERROR_MEMORY, "out of GPU memory for %zu items of %zu bytes", count, item_size);
+  register_home(buffer, starpu_worker_get_memory_node((unsigned)worker), count, item_size);
+  return WEFT_OK;
+}
+
+void weft_buffer_borrow(weft_context *context, int worker, void *memory, size_t count, size_t item_size,
+                        weft_buffer *buffer) {
+  static char nothing; /* StarPU takes a null address to mean that it should allocate */
+  *buffer =
+      (weft_buffer){.host = memory ? memory : &nothing, .context = context, .bytes = count ? count * item_size : 1};
+  register_home(buffer, starpu_worker_get_memory_node((unsigned)worker), count, item_size);
 }
 
 void weft_buffer_destroy(weft_buffer *buffer) {
   if (!buffer->handle) return;
   weft_graph_forget(buffer->context, buffer->handle);
-  /* Unregistering waits for the tasks in either case; no copy needs to come back from a GPU. */
-  starpu_data_unregister_no_coherency(buffer->handle);
-  if (buffer->pinned_bytes)
-    starpu_free_flags(buffer->host, buffer->pinned_bytes, STARPU_MALLOC_PINNED);
+  /* Both wait for the tasks. Only borrowed memory needs a copy from another device back. */
+  weft_workers_need_gpus(1);
+  if (buffer->origin == WEFT_MEMORY_BORROWED)
+    starpu_data_unregister(buffer->handle);
   else
-    free(buffer->host);
+    starpu_data_unregister_no_coherency(buffer->handle);
+  weft_workers_need_gpus(-1);
+  if (buffer->origin == WEFT_MEMORY_HEAP) free(buffer->host);
+  if (buffer->origin == WEFT_MEMORY_PINNED) starpu_free_flags(buffer->host, buffer->bytes, STARPU_MALLOC_PINNED);
+  if (buffer->origin == WEFT_MEMORY_GPU) weft_gpu_free(buffer->host);
   *buffer = (weft_buffer){0};
 }
 
@@ -58,9 +90,9 @@ weft_status weft_buffer_acquire(weft_context *context, weft_buffer *buffer, enum
   WEFT_TRY(weft_graph_check_may_wait(context));
   context->last_gate = NULL;
   weft_workers_need_gpus(1);
-  const int error = starpu_data_acquire(buffer->handle, mode);
+  const int error = starpu_data_acquire_on_node(buffer->handle, starpu_data_get_home_node(buffer->handle), mode);
   weft_workers_need_gpus(-1);
-  WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU could not bring data to the host (error %d)", error);
+  WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU could not bring data home (error %d)", error);
   return WEFT_OK;
 }
 
@@ -71,4 +103,6 @@ weft_status weft_buffer_test(weft_buffer *buffer, bool *ready) {
   return WEFT_OK;
 }
 
-void weft_buffer_release(weft_buffer *buffer) { starpu_data_release(buffer->handle); }
+void weft_buffer_release(weft_buffer *buffer) {
+  starpu_data_release_on_node(buffer->handle, starpu_data_get_home_node(buffer->handle));
+}

@@ -2,6 +2,7 @@
 #include "lib/runtime/context.h"
 
 #include "lib/runtime/engine.h"
+#include "lib/runtime/gpu.h"
 #include "lib/runtime/graph.h"
 #include "lib/runtime/options.h"
 #include "lib/runtime/ranks.h"
@@ -30,6 +31,7 @@ static weft_status settle_parts(weft_context *context, const weft_options *optio
     context->home_count = list_workers(STARPU_CPU_WORKER, context->homes);
   WEFT_CHECK(context->home_count > 0, WEFT_ERROR_UNSUPPORTED, "StarPU runs without a %s worker",
              options->device == WEFT_DEVICE_CUDA ? "CUDA" : "CPU");
+  context->cuda_aware_mpi = starpu_cuda_worker_get_count() > 0 && weft_gpu_mpi_is_aware();
   context->part_count = options->parts ? options->parts : context->home_count;
   return weft_buffer_create(context, WEFT_BUFFER_PINNED, 1, sizeof(int), &context->alarm);
 }
@@ -42,6 +44,9 @@ static weft_status start(weft_context *context, weft_options options) {
   MPI_Comm_set_errhandler(context->message_comm, MPI_ERRORS_RETURN); /* a task raises the alarm */
   MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &context->node_comm);
   WEFT_TRY_ALL(context, weft_options_complete(&options));
+  context->node = context->rank;
+  weft_ranks_broadcast(context->node_comm, &context->node, sizeof context->node, 0);
+  if (options.mpi_only) context->node = -1;
   WEFT_TRY_ALL(context, weft_share_create(context->node_comm, &options, &context->share));
   WEFT_TRY(weft_trace_create(context, &options));
   WEFT_TRY(weft_engine_start(context->comm, context->node_comm, &context->share));

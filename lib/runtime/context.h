@@ -18,6 +18,8 @@ struct weft_context {
   MPI_Comm message_comm; /* for tasks */
   MPI_Comm node_comm;
   int rank, rank_count;
+  int node;            /* the lowest rank of this node; -1 if memory is not to be shared */
+  bool cuda_aware_mpi; /* it takes device memory */
 
   weft_share share;
   bool engine_started;
@@ -39,7 +41,7 @@ struct weft_context {
   weft_status kept_status; /* for the next wait */
   char kept_message[WEFT_MESSAGE_SIZE];
 
-  struct weft_tag_range *tags;
+  struct weft_tag_range *tags[2]; /* reserved by all ranks, and by groups of them */
 };
 
 #endif

@@ -9,6 +9,7 @@
 
 #include <cuda_runtime_api.h>
 #include <hwloc/cudart.h>
+#include <starpu.h>
 #include <string.h>
 
 static int nearest_cpu(hwloc_topology_t topology, int device) {
@@ -52,7 +53,80 @@ weft_gpu_facts weft_gpu_describe(int device) {
   return facts;
 }
 
+/* Asked at run time: a site may swap in another build of the same MPI. */
+int MPIX_Query_cuda_support(void)
+    __attribute__((weak)); // NOLINT(readability-redundant-declaration): only some declare it
+
+bool weft_gpu_mpi_is_aware(void) { return MPIX_Query_cuda_support && MPIX_Query_cuda_support(); }
+
+int weft_gpu_holding(const void *memory) {
+  struct cudaPointerAttributes attributes;
+  if (cudaPointerGetAttributes(&attributes, memory) == cudaSuccess)
+    return attributes.type == cudaMemoryTypeDevice ? attributes.device : -1;
+  cudaGetLastError();
+  return -1;
+}
+
+/* Returns the calling thread's device before, which is the application's business. */
+static int switch_to(int device) {
+  int before = 0;
+  cudaGetDevice(&before);
+  cudaSetDevice(device);
+  return before;
+}
+
+void *weft_gpu_allocate(int device, size_t bytes) {
+  const int before = switch_to(device);
+  void *memory = NULL;
+  if (cudaMalloc(&memory, bytes) == cudaSuccess) {
+    cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread);
+    cudaStreamSynchronize(cudaStreamPerThread);
+  }
+  cudaGetLastError();
+  switch_to(before);
+  return memory;
+}
+
+void weft_gpu_free(void *memory) { cudaFree(memory); }
+
+weft_status weft_gpu_mark(int device, void *stream, void **event) {
+  const int before = switch_to(device);
+  cudaError_t error = *event ? cudaSuccess : cudaEventCreateWithFlags((cudaEvent_t *)event, cudaEventDisableTiming);
+  if (error == cudaSuccess) error = cudaEventRecord(*event, stream);
+  switch_to(before);
+  WEFT_CHECK(error == cudaSuccess, WEFT_ERROR_ARGUMENT, "cannot follow the CUDA stream: %s", cudaGetErrorString(error));
+  return WEFT_OK;
+}
+
+void weft_gpu_await(void *event) { cudaStreamWaitEvent(starpu_cuda_get_local_stream(), event, 0); }
+
+void weft_gpu_forget(void *event) {
+  if (event) cudaEventDestroy(event);
+}
+
 #else
+
+bool weft_gpu_mpi_is_aware(void) { return false; }
+
+int weft_gpu_holding(const void *memory) {
+  (void)memory;
+  return -1;
+}
+
+void *weft_gpu_allocate(int device, size_t bytes) {
+  (void)device, (void)bytes;
+  return NULL;
+}
+
+void weft_gpu_free(void *memory) { (void)memory; }
+
+weft_status weft_gpu_mark(int device, void *stream, void **event) {
+  (void)device, (void)stream, (void)event;
+  return WEFT_FAIL(WEFT_ERROR_UNSUPPORTED, "Weft was built without CUDA");
+}
+
+void weft_gpu_await(void *event) { (void)event; }
+void weft_gpu_forget(void *event) { (void)event; }
 
 weft_status weft_gpu_list(hwloc_topology_t topology, int *devices, int *count, uint64_t *identity) {
   (void)topology;

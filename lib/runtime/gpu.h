@@ -16,4 +16,21 @@ typedef struct {
 
 weft_gpu_facts weft_gpu_describe(int device);
 
+/* Whether MPI takes device memory. */
+bool weft_gpu_mpi_is_aware(void);
+
+/* CUDA's number for the GPU that `memory` is on, or -1 for host memory. */
+int weft_gpu_holding(const void *memory);
+
+/* Zeroed; NULL if there is not enough. */
+void *weft_gpu_allocate(int device, size_t bytes);
+void weft_gpu_free(void *memory);
+
+/* Marks the point that `stream` has reached, in `*event`, which is made if it is NULL. */
+weft_status weft_gpu_mark(int device, void *stream, void **event);
+
+/* In a CUDA codelet: its task ends only after that point. */
+void weft_gpu_await(void *event);
+void weft_gpu_forget(void *event);
+
 #endif

@@ -9,8 +9,12 @@
 
 weft_status weft_graph_record(weft_graph *graph, const weft_task *task);
 
-/* weft_graph_end() after recorded calls that gave `status`. Recordings may nest. */
-weft_status weft_graph_end_after(weft_context *context, weft_status status, weft_graph **graph);
+/* weft_graph_begin() and weft_graph_end() on this rank alone, around calls that gave `status`. Recordings may nest. */
+weft_status weft_graph_open(weft_context *context);
+weft_status weft_graph_close(weft_context *context, weft_status status, weft_graph **graph);
+
+/* Submits the graph's tasks one by one, so that other work can depend on some of them only. */
+weft_status weft_graph_unroll(weft_graph *graph);
 
 /* Replays the graph for as long as `*condition` is not 0, perhaps never. The workers look before each pass. Only tasks
  * that write `guard` may change the condition, and the graph has one. Submits tasks and returns at once. */

@@ -18,17 +18,24 @@ static weft_status create(weft_context *context, weft_graph **graph) {
   return weft_buffer_create(context, WEFT_BUFFER_PLAIN, 0, 1, &(*graph)->token);
 }
 
-weft_status weft_graph_begin(weft_context *context) {
-  WEFT_REQUIRE(context);
+weft_status weft_graph_open(weft_context *context) {
   weft_graph *graph = NULL;
-  const weft_status status = weft_agree(context, create(context, &graph));
-  if (status != WEFT_OK || !graph) {
+  const weft_status status = create(context, &graph);
+  if (status != WEFT_OK) {
     weft_graph_destroy(graph);
     return status;
   }
   graph->outer = context->recording;
   context->recording = graph;
   return WEFT_OK;
+}
+
+weft_status weft_graph_begin(weft_context *context) {
+  WEFT_REQUIRE(context);
+  const weft_status own = weft_graph_open(context);
+  const weft_status status = weft_agree(context, own);
+  weft_graph *none = NULL;
+  return own == WEFT_OK && status != WEFT_OK ? weft_graph_close(context, status, &none) : status;
 }
 
 static weft_status append(weft_graph *graph, weft_step step) {
@@ -66,10 +73,10 @@ static weft_status complete(weft_graph *graph) {
   return weft_graph_equip(graph);
 }
 
-weft_status weft_graph_end_after(weft_context *context, weft_status status, weft_graph **graph) {
+weft_status weft_graph_close(weft_context *context, weft_status status, weft_graph **graph) {
   weft_graph *recorded = context->recording;
   context->recording = recorded->outer;
-  status = weft_agree(context, status == WEFT_OK ? complete(recorded) : status);
+  if (status == WEFT_OK) status = complete(recorded);
   *graph = status == WEFT_OK ? recorded : NULL;
   if (status != WEFT_OK) weft_graph_destroy(recorded);
   return status;
@@ -80,7 +87,11 @@ weft_status weft_graph_end(weft_context *context, weft_graph **graph) {
   WEFT_REQUIRE(graph);
   *graph = NULL;
   WEFT_CHECK(context->recording, WEFT_ERROR_ARGUMENT, "weft_graph_end() without weft_graph_begin()");
-  return weft_graph_end_after(context, WEFT_OK, graph);
+  const weft_status status = weft_agree(context, weft_graph_close(context, WEFT_OK, graph));
+  if (status == WEFT_OK) return WEFT_OK;
+  weft_graph_destroy(*graph);
+  *graph = NULL;
+  return status;
 }
 
 void weft_graph_abandon(weft_context *context) {
@@ -105,6 +116,14 @@ weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, 
 weft_status weft_graph_replay(weft_graph *graph) {
   WEFT_REQUIRE(graph);
   return weft_graph_repeat(graph, NULL, NULL);
+}
+
+weft_status weft_graph_unroll(weft_graph *graph) {
+  WEFT_TRY(check_whole(graph));
+  for (const weft_step *step = graph->first_step; step; step = step->next)
+    WEFT_TRY(step->child ? weft_graph_repeat(step->child, step->condition, step->guard)
+                         : weft_submit(graph->context, &step->task));
+  return WEFT_OK;
 }
 
 static bool uses(const weft_graph *graph, starpu_data_handle_t handle) {

@@ -36,7 +36,8 @@ void weft_get_placement(const weft_context *context, weft_placement *placement) 
   *placement = (weft_placement){.cpu_workers = (int)starpu_cpu_worker_get_count(),
                                 .gpu_workers = (int)starpu_cuda_worker_get_count(),
                                 .parts = context->part_count,
-                                .shares_cores = context->share.shares_cores};
+                                .shares_cores = context->share.shares_cores,
+                                .cuda_aware_mpi = context->cuda_aware_mpi};
   (void)gethostname(placement->host, sizeof placement->host - 1);
   hwloc_bitmap_list_snprintf(placement->cpus, sizeof placement->cpus, context->share.cpus);
   for (int i = 0; i < placement->gpu_workers; i++) {

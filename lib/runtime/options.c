@@ -19,6 +19,15 @@ static weft_status complete_count(const char *option, const char *variable, int 
   return WEFT_OK;
 }
 
+static weft_status complete_switch(const char *variable, bool *on) {
+  const char *text = getenv(variable);
+  if (!text || !*text) return WEFT_OK;
+  WEFT_CHECK(strcmp(text, "0") == 0 || strcmp(text, "1") == 0, WEFT_ERROR_ARGUMENT, "%s is \"%s\": it must be 0 or 1",
+             variable, text);
+  *on |= *text == '1';
+  return WEFT_OK;
+}
+
 /* Keeps `*choice` unless the variable is set. */
 static weft_status read_choice(const char *variable, const char *const names[3], int *choice) {
   const char *text = getenv(variable);
@@ -36,10 +45,8 @@ weft_status weft_options_complete(weft_options *options) {
   WEFT_CHECK(device >= WEFT_DEVICE_AUTO && device <= WEFT_DEVICE_CUDA, WEFT_ERROR_ARGUMENT, "%d is not a weft_device",
              device);
   options->device = (weft_device)device;
-  const char *progress = getenv("WEFT_PROGRESS_THREAD");
-  WEFT_CHECK(!progress || !*progress || strcmp(progress, "0") == 0 || strcmp(progress, "1") == 0, WEFT_ERROR_ARGUMENT,
-             "WEFT_PROGRESS_THREAD is \"%s\": it must be 0 or 1", progress);
-  options->progress_thread |= progress && *progress == '1';
+  WEFT_TRY(complete_switch("WEFT_PROGRESS_THREAD", &options->progress_thread));
+  WEFT_TRY(complete_switch("WEFT_MPI_ONLY", &options->mpi_only));
   WEFT_TRY(
       complete_count("seconds before a stall is reported", "WEFT_STALL_SECONDS", 1000000, &options->stall_seconds));
   WEFT_TRY(complete_count("threads", "WEFT_THREADS", STARPU_MAXCPUS, &options->threads));

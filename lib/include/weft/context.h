@@ -29,6 +29,7 @@ typedef struct {
   bool progress_thread;
   /** WEFT_TRACE: a new or empty folder for a trace of all ranks, which weft_finalize() completes. Rank 0's counts. */
   const char *trace;
+  bool mpi_only; /**< WEFT_MPI_ONLY=1: ranks of one node talk through MPI too, not through shared memory. */
 } weft_options;
 
 /** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */

@@ -1,0 +1,98 @@
+/* Sets links up: each sender offers its memory, and each receiver says whether it could map it. */
+#include "lib/comm/link.h"
+
+#include "lib/runtime/context.h"
+#include "lib/runtime/ranks.h"
+
+typedef struct {
+  int node; /* -1: no offer */
+  int reluctant;
+  weft_shared_key data, signals;
+  size_t data_offset, signal_index;
+} offer;
+
+typedef struct weft_handshake {
+  weft_link link;
+  offer offer;
+  int accepted;
+  MPI_Request requests[2];
+  weft_shared mapped[2]; /* unless an earlier link has the same region */
+  struct weft_handshake *next;
+} handshake;
+
+weft_status weft_links_add(weft_links *links, weft_link description, weft_link **link) {
+  handshake *h = NULL;
+  WEFT_NEW(&links->pool, h, 1);
+  h->link = description;
+  *(links->last ? &links->last->next : &links->first) = h;
+  links->last = h;
+  links->count++;
+  *link = &h->link;
+  return WEFT_OK;
+}
+
+static char *map_once(const weft_links *links, const handshake *until, const weft_shared_key *key,
+                      weft_shared *mapped) {
+  for (const handshake *h = links->first; h != until; h = h->next)
+    for (int i = 0; i < 2; i++)
+      if (h->mapped[i].memory && h->mapped[i].key.inode == key->inode && h->mapped[i].key.process == key->process)
+        return h->mapped[i].memory;
+  return weft_shared_map(key, mapped) ? mapped->memory : NULL;
+}
+
+static bool accept_offer(const weft_context *context, const weft_links *links, handshake *h) {
+  const offer *o = &h->offer;
+  if (o->node < 0 || o->node != context->node || h->link.refuses || (o->reluctant && h->link.reluctant)) return false;
+  const char *data = map_once(links, h, &o->data, &h->mapped[0]);
+  char *signals = map_once(links, h, &o->signals, &h->mapped[1]);
+  if (!data || !signals) return false;
+  h->link.data = data + o->data_offset;
+  h->link.signal = (weft_signal *)signals + o->signal_index;
+  return true;
+}
+
+static void start_offers(const weft_context *context, weft_links *links) {
+  size_t index = 0;
+  for (handshake *h = links->first; h; h = h->next) {
+    const weft_link *l = &h->link;
+    h->offer.node = -1;
+    if (l->direction == WEFT_RECEIVE) {
+      MPI_Irecv(&h->offer, sizeof h->offer, MPI_BYTE, l->peer, l->tag, context->message_comm, &h->requests[0]);
+      continue;
+    }
+    if (l->region && l->region->open && links->signals.open)
+      h->offer = (offer){
+          context->node, l->reluctant, l->region->key, links->signals.key, (size_t)(l->data - l->region->memory),
+          index++};
+    MPI_Isend(&h->offer, sizeof h->offer, MPI_BYTE, l->peer, l->tag, context->message_comm, &h->requests[0]);
+  }
+}
+
+void weft_links_connect(weft_context *context, weft_links *links) {
+  if (links->count == 0) return;
+  if (context->node >= 0) (void)weft_shared_create(links->count * sizeof(weft_signal), &links->signals);
+  start_offers(context, links);
+  for (handshake *h = links->first; h; h = h->next) {
+    const weft_link *l = &h->link;
+    weft_ranks_wait(&h->requests[0]);
+    if (l->direction == WEFT_SEND) {
+      MPI_Irecv(&h->accepted, 1, MPI_INT, l->peer, l->tag, context->message_comm, &h->requests[1]);
+    } else {
+      h->accepted = accept_offer(context, links, h);
+      MPI_Isend(&h->accepted, 1, MPI_INT, l->peer, l->tag, context->message_comm, &h->requests[1]);
+    }
+  }
+  for (handshake *h = links->first; h; h = h->next) {
+    weft_ranks_wait(&h->requests[1]);
+    if (h->accepted && h->link.direction == WEFT_SEND)
+      h->link.signal = (weft_signal *)links->signals.memory + h->offer.signal_index;
+  }
+  weft_shared_close(&links->signals);
+}
+
+void weft_links_destroy(weft_links *links) {
+  for (handshake *h = links->first; h; h = h->next)
+    for (int i = 0; i < 2; i++) weft_shared_destroy(&h->mapped[i]);
+  weft_shared_destroy(&links->signals);
+  weft_pool_free(&links->pool);
+}

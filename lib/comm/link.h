@@ -1,0 +1,47 @@
+/* Links: messages between ranks of one node that bypass MPI. The receiver reads the sender's memory. */
+#ifndef WEFT_COMM_LINK_H
+#define WEFT_COMM_LINK_H
+
+#include "lib/comm/shared.h"
+#include "lib/runtime/pool.h"
+
+#include <weft/context.h>
+
+typedef enum { WEFT_SEND, WEFT_RECEIVE } weft_direction;
+
+/* In memory that both ends map. A message is out while `posted` is ahead of `read`. */
+typedef struct {
+  _Alignas(128) uint64_t posted;
+  size_t offset, bytes;
+  _Alignas(128) uint64_t read;
+} weft_signal;
+
+/* One end of a series of messages. */
+typedef struct {
+  weft_direction direction;
+  int peer, tag;
+  const weft_shared *region; /* the sender's, or NULL: this end cannot link */
+  const char *data;          /* what offsets count from: the sender gives it, within `region`; the receiver learns it */
+  bool refuses;              /* a receiver that cannot link */
+  bool reluctant;            /* if both ends are, they use MPI */
+  bool lends;                /* the receiver copies nothing: a later task reads `data` and then raises `read` */
+  weft_signal *signal;       /* NULL unless they did link */
+} weft_link;
+
+/* The links of one object. Starts as {0}. */
+typedef struct {
+  weft_pool pool;
+  struct weft_handshake *first, *last;
+  size_t count;
+  weft_shared signals;
+} weft_links;
+
+/* The two ends add their links with one peer, tag and direction in the same order. Not collective. */
+weft_status weft_links_add(weft_links *links, weft_link description, weft_link **link);
+
+/* Waits for every peer to do the same, before any message with these tags. Ends that cannot link are left to MPI. */
+void weft_links_connect(weft_context *context, weft_links *links);
+
+void weft_links_destroy(weft_links *links);
+
+#endif

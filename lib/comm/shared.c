@@ -1,0 +1,60 @@
+/* Memory that the other ranks of a node can map, through /proc. */
+#include "lib/comm/shared.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *map(size_t bytes, int file) {
+  void *memory =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, file, 0);
+  return memory == MAP_FAILED ? NULL : memory; // NOLINT(performance-no-int-to-ptr): the system's constant
+}
+
+weft_status weft_shared_create(size_t bytes, weft_shared *region) {
+  *region = (weft_shared){.key = {.process = getpid(), .bytes = bytes ? bytes : 1}};
+  /* Unlike a file, private memory is refused at once if the system could never provide it. */
+  char *private = map(region->key.bytes, -1);
+  WEFT_CHECK(private, WEFT_ERROR_MEMORY, "out of memory for %zu bytes", bytes);
+  const int file = memfd_create("weft", MFD_CLOEXEC);
+  struct stat status;
+  if (file >= 0 && ftruncate(file, (off_t)region->key.bytes) == 0 && fstat(file, &status) == 0)
+    region->memory = map(region->key.bytes, file);
+  if (!region->memory) {
+    if (file >= 0) close(file);
+    region->memory = private;
+    return WEFT_OK;
+  }
+  munmap(private, region->key.bytes);
+  region->key.file = file;
+  region->key.device = status.st_dev;
+  region->key.inode = status.st_ino;
+  region->open = true;
+  return WEFT_OK;
+}
+
+bool weft_shared_map(const weft_shared_key *key, weft_shared *region) {
+  char path[64];
+  (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", key->process, key->file);
+  /* In another container the process number means something else. */
+  struct stat status;
+  if (stat(path, &status) != 0 || status.st_dev != key->device || status.st_ino != key->inode) return false;
+  const int file = open(path, O_RDWR | O_CLOEXEC);
+  if (file < 0) return false;
+  *region = (weft_shared){.memory = map(key->bytes, file), .key = *key};
+  close(file);
+  return region->memory;
+}
+
+void weft_shared_close(weft_shared *region) {
+  if (region->open) close(region->key.file);
+  region->open = false;
+}
+
+void weft_shared_destroy(weft_shared *region) {
+  weft_shared_close(region);
+  if (region->memory) munmap(region->memory, region->key.bytes);
+  region->memory = NULL;
+}
