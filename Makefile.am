@@ -25,6 +25,7 @@ include lib/cell/local.am
 include lib/io/local.am
 include codelets/common/local.am
 include codelets/halo/local.am
+include codelets/collective/local.am
 include codelets/vector/local.am
 include codelets/reduce/local.am
 include codelets/cg/local.am

@@ -2,6 +2,7 @@
 #include "lib/comm/channel_parts.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
+#include "lib/runtime/resident.h"
 
 /* From here on, MPI's one copy between two arrays beats packing and unpacking. */
 enum { LONG_MESSAGE = 1 << 20, LINE = 64 };
@@ -10,7 +11,7 @@ static size_t entry_bytes(const weft_channel *channel) {
   return (size_t)channel->block * (size_t)channel->type.width * channel->type.real_bytes;
 }
 
-static bool on_cpu(const weft_port *p) { return starpu_worker_get_type(p->worker) == STARPU_CPU_WORKER; }
+static bool on_cpu(const weft_port *p) { return !weft_worker_is_gpu(p->worker); }
 
 static bool has_messages(const weft_channel *channel, const weft_port *p) {
   for (int i = 0; i < p->plan->segment_count; i++)
@@ -95,7 +96,7 @@ static weft_status prepare(weft_channel *channel, const weft_plan *plan, const w
       channel->ports[i][side] = (weft_port){.plan = &plan->sides[i][side],
                                             .worker = parts[i].worker,
                                             .array = parts[i].arrays[side],
-                                            .shape = parts[i].shapes[side]};
+                                            .shape = parts[i].shape};
   WEFT_TRY(make_buffers(channel));
   for (int i = 0; i < plan->part_count; i++)
     for (weft_side_name side = 0; side < WEFT_SIDES; side++)

@@ -7,11 +7,11 @@
 
 typedef struct weft_channel weft_channel;
 
-/* Where a part's values are. Shapes count real numbers. */
+/* Where a part's values are. The shape counts real numbers. */
 typedef struct {
   int worker;
   starpu_data_handle_t arrays[WEFT_SIDES];
-  weft_move_shape shapes[WEFT_SIDES];
+  weft_move_shape shape;
 } weft_channel_part;
 
 /* Collective. Copies `parts`. Destroy the channel even if this fails. */
@@ -25,5 +25,8 @@ void weft_channel_destroy(weft_channel *channel);
  * accumulation's first half uses only the ghosts. */
 weft_status weft_channel_begin(weft_channel *channel, weft_side_name from, const weft_halo_options *options);
 weft_status weft_channel_end(weft_channel *channel, weft_side_name from, const weft_halo_options *options);
+
+/* Sets a part's ghosts to zero, whatever their type and shape. */
+weft_status weft_channel_clear(weft_channel *channel, int part);
 
 #endif

@@ -103,3 +103,10 @@ weft_status weft_channel_end(weft_channel *channel, weft_side_name from, const w
     WEFT_TRY(submit_move(channel, channel->ports[part], &e, false));
   return WEFT_OK;
 }
+
+/* Packing for a sum does that. */
+weft_status weft_channel_clear(weft_channel *channel, int part) {
+  exchange e;
+  WEFT_TRY(describe_exchange(channel, WEFT_GHOST_SIDE, NULL, &e));
+  return submit_move(channel, channel->ports[part], &e, true);
+}

@@ -4,6 +4,7 @@
 
 #include <weft/config.h>
 
+#include <weft/collective.h>
 #include <weft/context.h>
 #include <weft/folder.h>
 #include <weft/form.h>

@@ -2,7 +2,8 @@
 #include "lib/linalg/scalar.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/context.h"
-#include "lib/runtime/task.h"
+#include "lib/runtime/foreign.h"
+#include "lib/runtime/resident.h"
 #include "lib/runtime/workers.h"
 
 #include <weft/task.h>
@@ -22,6 +23,7 @@ static weft_status check_map(const weft_map *map) {
   for (const weft_map_vector *v = map->vectors; v < map->vectors + map->vector_count; v++) {
     WEFT_CHECK(v->vector && v->vector->layout == map->vectors->vector->layout, WEFT_ERROR_ARGUMENT,
                "weft_vector_map: vector %d is NULL, or has another layout than the first", (int)(v - map->vectors));
+    WEFT_TRY(weft_vector_check_dense(v->vector));
     WEFT_CHECK((unsigned)v->ghosts <= WEFT_GHOSTS_AS_THEY_ARE, WEFT_ERROR_ARGUMENT, "%d is not a weft_ghost_use",
                (int)v->ghosts);
   }
@@ -47,26 +49,9 @@ static weft_status list_buffers(const weft_map *map, int part, struct starpu_dat
   return WEFT_OK;
 }
 
-/* StarPU would go by the codelet's own modes, and a graph by the task's. */
-static weft_status check_modes(const weft_task *task) {
-  const struct starpu_codelet *codelet = task->foreign;
-  if (codelet->nbuffers == STARPU_VARIABLE_NBUFFERS) return WEFT_OK;
-  WEFT_CHECK(codelet->nbuffers == task->buffer_count, WEFT_ERROR_ARGUMENT,
-             "the codelet %s takes %d buffers, but the map gives it %d", weft_task_name(task), codelet->nbuffers,
-             task->buffer_count);
-  WEFT_CHECK(codelet->dyn_modes || codelet->nbuffers <= STARPU_NMAXBUFS, WEFT_ERROR_ARGUMENT,
-             "the codelet %s has over %d buffers, and needs `dyn_modes`", weft_task_name(task), STARPU_NMAXBUFS);
-  for (int i = 0; i < task->buffer_count; i++)
-    WEFT_CHECK((codelet->dyn_modes ? codelet->dyn_modes : codelet->modes)[i] == task->buffers[i].mode,
-               WEFT_ERROR_ARGUMENT, "buffer %d of the codelet %s has another mode than the map gives it", i,
-               weft_task_name(task));
-  return WEFT_OK;
-}
-
 static weft_status describe_task(const weft_map *map, int part, struct starpu_data_descr *buffers, weft_task *task) {
   const int home = map->vectors->vector->parts[part].worker;
-  const bool on_gpu = starpu_worker_get_type(home) == STARPU_CUDA_WORKER;
-  const bool at_home = on_gpu ? map->codelet->cuda_funcs[0] != NULL : map->codelet->cpu_funcs[0] != NULL;
+  const bool at_home = weft_foreign_runs_on(map->codelet, starpu_worker_get_type(home));
   *task = (weft_task){.foreign = map->codelet,
                       .foreign_fusable = map->fusable,
                       .worker = at_home ? home : WEFT_ANY_WORKER,
@@ -76,12 +61,8 @@ static weft_status describe_task(const weft_map *map, int part, struct starpu_da
                                        : map->arguments,
                       .arguments_size = map->arguments_size,
                       .buffers = buffers};
-  WEFT_CHECK(at_home || (on_gpu ? map->codelet->cpu_funcs[0] && starpu_cpu_worker_get_count() > 0
-                                : map->codelet->cuda_funcs[0] && starpu_cuda_worker_get_count() > 0),
-             WEFT_ERROR_UNSUPPORTED, "the codelet %s has no function for any worker of this rank",
-             weft_task_name(task));
   WEFT_TRY(list_buffers(map, part, buffers, &task->buffer_count));
-  return check_modes(task);
+  return weft_foreign_check(task);
 }
 
 weft_status weft_vector_map(const weft_map *map) {
@@ -96,7 +77,7 @@ weft_status weft_vector_map(const weft_map *map) {
     if (v->ghosts == WEFT_GHOSTS_UPDATED) WEFT_TRY(weft_halo_update(v->vector));
   for (int p = 0; p < layout->part_count; p++) {
     for (const weft_map_vector *v = map->vectors; v < end; v++)
-      if (v->ghosts == WEFT_GHOSTS_ACCUMULATED) WEFT_TRY(weft_vector_zero_ghosts(v->vector, p));
+      if (v->ghosts == WEFT_GHOSTS_ACCUMULATED) WEFT_TRY(weft_channel_clear(v->vector->channel, p));
     WEFT_TRY(describe_task(map, p, buffers, &task));
     WEFT_TRY(weft_submit(layout->context, &task));
   }
@@ -108,6 +89,7 @@ weft_status weft_vector_map(const weft_map *map) {
 weft_status weft_vector_get_handles(weft_vector *vector, int part, starpu_data_handle_t *owned,
                                     starpu_data_handle_t *ghosts, int *worker) {
   WEFT_TRY(weft_vector_check_part(vector, part));
+  WEFT_TRY(weft_vector_check_dense(vector));
   vector->layout->context->handles_exposed = true;
   weft_workers_expect_strangers();
   if (owned) *owned = weft_vector_owned(vector, part);

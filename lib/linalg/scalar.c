@@ -11,33 +11,16 @@
 
 static size_t value_count(const weft_scalar *scalar) { return (size_t)scalar->count + WEFT_COLUMN_WRAP + 1; }
 
-static weft_status add_round(weft_scalar *scalar, int peer, bool sends, bool receives, bool replaces) {
-  weft_scalar_round *round = &scalar->rounds[scalar->round_count++];
-  *round = (weft_scalar_round){.peer_first = peer < scalar->context->rank, .replaces = replaces};
-  const weft_message message = {.peer = peer, .tag = scalar->tag.first, .count = value_count(scalar)};
-  if (sends)
-    WEFT_TRY(weft_transfer_create(scalar->context, &scalar->pool, "reduction", WEFT_SEND, &message, 1, &round->send));
-  if (!receives) return WEFT_OK;
-  return weft_transfer_create(scalar->context, &scalar->pool, "reduction", WEFT_RECEIVE, &message, 1, &round->receive);
-}
-
-/* Recursive doubling among a power of two of the ranks. The first ones pair up beforehand: the odd one hands its part
- * to the even one, and gets the result at the end. */
 static weft_status plan_rounds(weft_scalar *scalar) {
-  const int rank = scalar->context->rank;
-  int members = 1;
-  while (members <= scalar->context->rank_count / 2) members *= 2;
-  const int pairs = scalar->context->rank_count - members;
-  WEFT_NEW(&scalar->pool, scalar->rounds, 34);
-  const bool paired = rank < 2 * pairs;
-  if (paired && rank % 2) return add_round(scalar, rank - 1, true, true, true);
-  if (paired) WEFT_TRY(add_round(scalar, rank + 1, false, true, false));
-  const int member = paired ? rank / 2 : rank - pairs;
-  for (int bit = 1; bit < members; bit *= 2) {
-    const int peer = member ^ bit;
-    WEFT_TRY(add_round(scalar, peer < pairs ? 2 * peer : peer + pairs, true, true, false));
+  weft_context *context = scalar->context;
+  scalar->round_count = weft_doubling_rounds(context->rank, context->rank_count, scalar->rounds);
+  for (int r = 0; r < scalar->round_count; r++) {
+    const weft_message message = {
+        .peer = scalar->rounds[r].peer, .tag = scalar->tag.first, .count = value_count(scalar)};
+    for (weft_direction d = WEFT_SEND; d <= WEFT_RECEIVE; d++)
+      WEFT_TRY(weft_transfer_create(context, &scalar->pool, "reduction", d, &message, 1, &scalar->transfers[r][d]));
   }
-  return paired ? add_round(scalar, rank + 1, true, false, false) : WEFT_OK;
+  return WEFT_OK;
 }
 
 static weft_status build(weft_context *context, int count, weft_scalar **scalar) {
@@ -158,18 +141,20 @@ static weft_status submit_fold(weft_scalar *scalar, weft_reduce_arguments argume
                                                    .buffer_count = 1 + arguments.source_count});
 }
 
-static weft_status submit_round(weft_scalar *scalar, weft_fold fold, const weft_scalar_round *round) {
+static weft_status submit_round(weft_scalar *scalar, weft_fold fold, int r) {
+  const weft_round *round = &scalar->rounds[r];
   weft_transfer_use use = {
       .worker = weft_home(scalar->context, 0), .data = scalar->value.handle, .item_bytes = sizeof(double)};
-  if (round->send) WEFT_TRY(weft_transfer_submit(round->send, use));
-  if (!round->receive) return WEFT_OK;
+  if (round->sends) WEFT_TRY(weft_transfer_submit(scalar->transfers[r][WEFT_SEND], use));
+  if (!round->receives) return WEFT_OK;
   if (!round->replaces) use.data = scalar->inbox.handle;
-  WEFT_TRY(weft_transfer_submit(round->receive, use));
+  WEFT_TRY(weft_transfer_submit(scalar->transfers[r][WEFT_RECEIVE], use));
   if (round->replaces) return WEFT_OK;
+  const bool peer_first = round->peer < scalar->context->rank;
   const struct starpu_data_descr own = {scalar->value.handle, STARPU_RW};
   const struct starpu_data_descr peer = {scalar->inbox.handle, STARPU_R};
   return submit_fold(scalar, (weft_reduce_arguments){.fold = fold, .source_count = 2},
-                     (struct starpu_data_descr[]){own, round->peer_first ? peer : own, round->peer_first ? own : peer});
+                     (struct starpu_data_descr[]){own, peer_first ? peer : own, peer_first ? own : peer});
 }
 
 weft_status weft_scalar_fold(weft_scalar *scalar, weft_fold fold, const int *parts, int count) {
@@ -180,6 +165,6 @@ weft_status weft_scalar_fold(weft_scalar *scalar, weft_fold fold, const int *par
   WEFT_TRY(submit_fold(
       scalar, (weft_reduce_arguments){.fold = fold, .source_count = count, .alarm = weft_alarm_flag(scalar->context)},
       buffers));
-  for (int r = 0; r < scalar->round_count; r++) WEFT_TRY(submit_round(scalar, fold, &scalar->rounds[r]));
+  for (int r = 0; r < scalar->round_count; r++) WEFT_TRY(submit_round(scalar, fold, r));
   return WEFT_OK;
 }

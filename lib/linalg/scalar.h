@@ -3,17 +3,11 @@
 #define WEFT_LINALG_SCALAR_H
 
 #include "codelets/common/pointwise.h"
+#include "lib/comm/doubling.h"
 #include "lib/comm/message.h"
 #include "lib/runtime/buffer.h"
 
 #include <weft/scalar.h>
-
-/* One exchange with another rank. */
-typedef struct {
-  weft_transfer *send, *receive; /* either may be NULL */
-  bool peer_first;               /* in the order of the fold */
-  bool replaces;                 /* what arrives is the result */
-} weft_scalar_round;
 
 struct weft_scalar {
   weft_pool pool;
@@ -22,7 +16,8 @@ struct weft_scalar {
   weft_buffer value, inbox; /* laid out as codelets/reduce says */
   weft_tag_range tag;
   int round_count;
-  weft_scalar_round *rounds;
+  weft_round rounds[WEFT_MAX_ROUNDS];
+  weft_transfer *transfers[WEFT_MAX_ROUNDS][2]; /* by weft_direction */
   /* For each part: where its reductions go. */
   int partial_count;
   weft_buffer *partials;

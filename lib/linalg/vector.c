@@ -3,60 +3,83 @@
 
 #include "codelets/vector/codelets.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/gpu.h"
 #include "lib/runtime/ranks.h"
-#include "lib/runtime/submit.h"
+#include "lib/runtime/resident.h"
 
-/* A buffer's spare line allows whole doubles. */
-static weft_status zero_array(const weft_vector *vector, int part, weft_side_name side,
-                              weft_status (*submit)(weft_context *, const weft_task *)) {
-  starpu_data_handle_t array = vector->parts[part].arrays[side].handle;
-  const size_t bytes = starpu_data_get_size(array);
-  if (bytes == 0) return WEFT_OK;
-  const weft_pointwise_arguments arguments = {.entries = (bytes + 7) / 8, .block = 1, .buffer_count = 1};
-  return submit(vector->layout->context, &(weft_task){.codelet = &weft_vector_set_codelet,
-                                                      .worker = vector->parts[part].worker,
-                                                      .arguments = &arguments,
-                                                      .arguments_size = sizeof arguments,
-                                                      .buffers = &(struct starpu_data_descr){array, STARPU_W},
-                                                      .buffer_count = 1,
-                                                      .work = (double)bytes});
+/* The home worker writes first, so that the pages lie next to it. A buffer's spare line allows whole doubles. */
+static weft_status allocate_array(weft_context *context, int worker, size_t count, size_t entry_bytes,
+                                  weft_buffer *array) {
+  WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PLAIN, count, entry_bytes, array));
+  const weft_pointwise_arguments arguments = {.entries = (count * entry_bytes + 7) / 8, .block = 1, .buffer_count = 1};
+  if (count == 0) return WEFT_OK;
+  return weft_submit_now(context, &(weft_task){.codelet = &weft_vector_set_codelet,
+                                               .worker = worker,
+                                               .arguments = &arguments,
+                                               .arguments_size = sizeof arguments,
+                                               .buffers = &(struct starpu_data_descr){array->handle, STARPU_W},
+                                               .buffer_count = 1,
+                                               .work = (double)(count * entry_bytes)});
 }
 
-weft_status weft_vector_zero_ghosts(weft_vector *vector, int part) {
-  return zero_array(vector, part, WEFT_GHOST_SIDE, weft_submit);
+/* Fills in the defaults. Entries and columns must not fall on each other. */
+static weft_status check_array(const weft_vector *vector, const weft_type_facts *type, int part, weft_array *array) {
+  const weft_layout_part *counts = &vector->layout->parts[part];
+  const double entries = (double)counts->owned_count + counts->ghost_count;
+  if (array->entry_stride == 0) array->entry_stride = vector->block;
+  if (array->column_stride == 0 || vector->block == 1) array->column_stride = 1;
+  const double along = (double)array->entry_stride;
+  const double across = (double)array->column_stride;
+  WEFT_CHECK((array->values || entries == 0) && (uintptr_t)array->values % type->real_bytes == 0, WEFT_ERROR_ARGUMENT,
+             "the array of part %d is NULL, or not aligned for %s values", part, type->name);
+  WEFT_CHECK(along > 0 && across > 0 && along * entries + across * vector->block < 1e17 &&
+                 (along > across * (vector->block - 1) || across > along * (entries - 1)),
+             WEFT_ERROR_ARGUMENT, "strides of %.0f and %.0f do not keep %.0f entries of %d columns apart", along,
+             across, entries, vector->block);
+  return WEFT_OK;
 }
 
-/* The home worker writes first, so that the pages lie next to it. */
-static weft_status allocate_parts(weft_vector *vector, const weft_type_facts *type, weft_channel_part *ends) {
-  const weft_layout *layout = vector->layout;
-  const int values = vector->block * type->width;
-  const size_t entry_bytes = (size_t)values * type->real_bytes;
-  for (int p = 0; p < layout->part_count; p++) {
-    weft_vector_part *part = &vector->parts[p];
-    ends[p].worker = part->worker = weft_home(layout->context, p);
-    for (int side = 0; side < WEFT_SIDES; side++) {
-      const size_t count =
-          (size_t)(side == WEFT_OWNED_SIDE ? layout->parts[p].owned_count : layout->parts[p].ghost_count);
-      WEFT_TRY(weft_buffer_create(layout->context, WEFT_BUFFER_PLAIN, count, entry_bytes, &part->arrays[side]));
-      WEFT_TRY(zero_array(vector, p, (weft_side_name)side, weft_submit_now));
-      ends[p].arrays[side] = part->arrays[side].handle;
-      ends[p].shapes[side] = (weft_move_shape){0, values, type->width};
-    }
+/* `given` is NULL unless the part wraps an array. */
+static weft_status make_part(weft_vector *vector, const weft_type_facts *type, int p, const weft_array *given,
+                             weft_channel_part *end) {
+  weft_context *context = vector->layout->context;
+  weft_vector_part *part = &vector->parts[p];
+  weft_array array = given ? *given : (weft_array){NULL, vector->block, 1};
+  part->worker = weft_home(context, p);
+  if (given) WEFT_TRY(check_array(vector, type, p, &array));
+  if (array.values) WEFT_TRY(weft_worker_beside(array.values, p, &part->worker));
+  vector->strided |= array.entry_stride != vector->block || array.column_stride != 1;
+  const size_t value_bytes = type->real_bytes * (size_t)type->width;
+  const size_t counts[] = {(size_t)vector->layout->parts[p].owned_count, (size_t)vector->layout->parts[p].ghost_count};
+  for (int side = 0; side < WEFT_SIDES; side++) {
+    const size_t skipped =
+        side == WEFT_GHOST_SIDE ? counts[WEFT_OWNED_SIDE] * (size_t)array.entry_stride * value_bytes : 0;
+    const size_t entry_bytes = (size_t)vector->block * value_bytes;
+    if (array.values)
+      weft_buffer_borrow(context, part->worker, (char *)array.values + skipped, counts[side], entry_bytes,
+                         &part->arrays[side]);
+    else
+      WEFT_TRY(allocate_array(context, part->worker, counts[side], entry_bytes, &part->arrays[side]));
+    end->arrays[side] = part->arrays[side].handle;
   }
+  end->worker = part->worker;
+  end->shape = (weft_move_shape){0, array.entry_stride * type->width, array.column_stride * type->width};
   return WEFT_OK;
 }
 
-static weft_status allocate(weft_layout *layout, int block, weft_type type, weft_channel_part **ends,
-                            weft_vector **vector) {
-  weft_pool pool = {0};
-  WEFT_NEW(&pool, *vector, 1);
-  **vector = (weft_vector){.pool = pool, .layout = layout, .block = block, .type = type};
-  WEFT_NEW(&(*vector)->pool, (*vector)->parts, layout->part_count);
-  WEFT_NEW(&(*vector)->pool, *ends, layout->part_count);
+static weft_status allocate(weft_vector description, const weft_type_facts *type, const weft_array *arrays,
+                            weft_channel_part **ends, weft_vector **vector) {
+  const int part_count = description.layout->part_count;
+  WEFT_NEW(&description.pool, *vector, 1);
+  **vector = description;
+  WEFT_NEW(&(*vector)->pool, (*vector)->parts, part_count);
+  WEFT_NEW(&(*vector)->pool, *ends, part_count);
+  for (int p = 0; p < part_count; p++) WEFT_TRY(make_part(*vector, type, p, arrays ? &arrays[p] : NULL, &(*ends)[p]));
   return WEFT_OK;
 }
 
-static weft_status build(weft_layout *layout, int block, weft_type type, weft_vector **vector) {
+static weft_status build(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
+                         weft_vector **vector) {
   weft_context *context = layout->context;
   WEFT_TRY(weft_ranks_check_same(context->comm, "a vector's block size", block));
   WEFT_TRY(weft_ranks_check_same(context->comm, "a vector's type", type));
@@ -65,16 +88,16 @@ static weft_status build(weft_layout *layout, int block, weft_type type, weft_ve
   weft_type_facts facts;
   WEFT_TRY(weft_type_describe(type, &facts));
   weft_channel_part *ends = NULL;
-  const weft_status status = allocate(layout, block, type, &ends, vector);
-  WEFT_TRY_ALL(context, status == WEFT_OK ? allocate_parts(*vector, &facts, ends) : status);
+  WEFT_TRY_ALL(context,
+               allocate((weft_vector){.layout = layout, .block = block, .type = type}, &facts, arrays, &ends, vector));
   return weft_channel_create(layout, &facts, block, ends, &(*vector)->channel);
 }
 
-weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector) {
-  WEFT_REQUIRE(layout);
-  WEFT_REQUIRE(vector);
+static weft_status create(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
+                          weft_vector **vector) {
+  WEFT_CHECK(layout && vector, WEFT_ERROR_ARGUMENT, "making a vector needs a layout, and a place for the result");
   *vector = NULL;
-  const weft_status status = build(layout, block, type, vector);
+  const weft_status status = build(layout, block, type, arrays, vector);
   if (status != WEFT_OK) {
     weft_vector_destroy(*vector);
     *vector = NULL;
@@ -83,7 +106,17 @@ weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type t
 }
 
 weft_status weft_vector_create(weft_layout *layout, int block, weft_vector **vector) {
-  return weft_vector_create_typed(layout, block, WEFT_DOUBLE, vector);
+  return create(layout, block, WEFT_DOUBLE, NULL, vector);
+}
+
+weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector) {
+  return create(layout, block, type, NULL, vector);
+}
+
+weft_status weft_vector_wrap(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
+                             weft_vector **vector) {
+  static const weft_array none[WEFT_MAX_PARTS]; /* refused with the other ranks, unless all parts are empty */
+  return create(layout, block, type, arrays ? arrays : none, vector);
 }
 
 void weft_vector_destroy(weft_vector *vector) {
@@ -91,8 +124,10 @@ void weft_vector_destroy(weft_vector *vector) {
   const int part_count = vector->parts ? vector->layout->part_count : 0;
   for (int p = 0; p < part_count; p++) weft_vector_release(vector, p);
   weft_channel_destroy(vector->channel);
-  for (int p = 0; p < part_count; p++)
+  for (int p = 0; p < part_count; p++) {
     for (int side = 0; side < WEFT_SIDES; side++) weft_buffer_destroy(&vector->parts[p].arrays[side]);
+    weft_gpu_forget(vector->parts[p].event);
+  }
   weft_pool_free(&vector->pool);
 }
 
@@ -108,10 +143,16 @@ starpu_data_handle_t weft_vector_ghosts(const weft_vector *vector, int part) {
   return vector->parts[part].arrays[WEFT_GHOST_SIDE].handle;
 }
 
+weft_status weft_vector_check_dense(const weft_vector *vector) {
+  WEFT_CHECK(!vector->strided, WEFT_ERROR_UNSUPPORTED,
+             "a vector on an array with strides of its own serves for ghost exchange alone");
+  return WEFT_OK;
+}
+
 weft_status weft_vector_check(const char *call, const weft_vector *x) {
   WEFT_CHECK(x, WEFT_ERROR_ARGUMENT, "%s: a vector is NULL", call);
   WEFT_CHECK(x->type == WEFT_DOUBLE, WEFT_ERROR_ARGUMENT, "%s needs vectors of doubles", call);
-  return WEFT_OK;
+  return weft_vector_check_dense(x);
 }
 
 weft_status weft_vector_check_alike(const char *call, const weft_vector *x, const weft_vector *y) {
@@ -130,13 +171,6 @@ weft_status weft_vector_check_part(const weft_vector *vector, int part) {
   return WEFT_OK;
 }
 
-weft_status weft_access_mode(weft_access access, enum starpu_data_access_mode *mode) {
-  WEFT_CHECK(access >= WEFT_READ && access <= WEFT_READ_WRITE, WEFT_ERROR_ARGUMENT, "%d is not a weft_access",
-             (int)access);
-  *mode = access == WEFT_READ ? STARPU_R : access == WEFT_WRITE ? STARPU_W : STARPU_RW;
-  return WEFT_OK;
-}
-
 weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access access, void **owned, void **ghosts) {
   WEFT_TRY(weft_vector_check_part(vector, part));
   enum starpu_data_access_mode mode;
@@ -146,16 +180,16 @@ weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access a
              "part %d of the vector is acquired already", part);
   void **const wanted[WEFT_SIDES] = {owned, ghosts};
   for (int side = 0; side < WEFT_SIDES; side++) {
-    if (!wanted[side]) continue;
+    if (!wanted[side] && wanted[!side]) continue;
     WEFT_TRY(weft_buffer_acquire(vector->layout->context, &p->arrays[side], mode));
     p->acquired[side] = true;
-    *wanted[side] = p->arrays[side].host;
+    if (wanted[side]) *wanted[side] = p->arrays[side].host;
   }
   return WEFT_OK;
 }
 
 weft_status weft_vector_acquire(weft_vector *vector, int part, weft_access access, double **owned, double **ghosts) {
-  WEFT_TRY(weft_vector_check(__func__, vector));
+  WEFT_CHECK(!vector || vector->type == WEFT_DOUBLE, WEFT_ERROR_ARGUMENT, "%s needs a vector of doubles", __func__);
   void *arrays[WEFT_SIDES] = {0};
   WEFT_TRY(weft_vector_acquire_any(vector, part, access, owned ? &arrays[0] : NULL, ghosts ? &arrays[1] : NULL));
   if (owned) *owned = arrays[0];
@@ -170,4 +204,15 @@ void weft_vector_release(weft_vector *vector, int part) {
     if (p->acquired[side]) weft_buffer_release(&p->arrays[side]);
     p->acquired[side] = false;
   }
+}
+
+weft_status weft_vector_release_after(weft_vector *vector, int part, void *stream) {
+  WEFT_TRY(weft_vector_check_part(vector, part));
+  weft_vector_part *p = &vector->parts[part];
+  WEFT_CHECK(p->arrays[0].origin == WEFT_MEMORY_BORROWED && (p->acquired[0] || p->acquired[1]), WEFT_ERROR_ARGUMENT,
+             "%s: part %d wraps no array, or is not acquired", __func__, part);
+  const struct starpu_data_descr buffers[] = {{p->arrays[0].handle, STARPU_RW}, {p->arrays[1].handle, STARPU_RW}};
+  WEFT_TRY(weft_follow_stream(vector->layout->context, p->worker, stream, &p->event, buffers, WEFT_COUNT(buffers)));
+  weft_vector_release(vector, part);
+  return WEFT_OK;
 }

@@ -10,6 +10,7 @@ typedef struct {
   int worker;
   weft_buffer arrays[WEFT_SIDES];
   bool acquired[WEFT_SIDES];
+  void *event; /* for releasing on a stream */
 } weft_vector_part;
 
 struct weft_vector {
@@ -17,6 +18,7 @@ struct weft_vector {
   weft_layout *layout;
   int block;
   weft_type type;
+  bool strided;
   weft_vector_part *parts;
   weft_channel *channel;
 };
@@ -33,11 +35,8 @@ weft_status weft_vector_check_alike(const char *call, const weft_vector *x, cons
 
 weft_status weft_vector_check_part(const weft_vector *vector, int part);
 
-/* StarPU's mode for a caller's weft_access, if it is one. */
-weft_status weft_access_mode(weft_access access, enum starpu_data_access_mode *mode);
-
-/* Sets a part's ghosts to zero. */
-weft_status weft_vector_zero_ghosts(weft_vector *vector, int part);
+/* Fails for an application's array whose strides only ghost exchange understands. */
+weft_status weft_vector_check_dense(const weft_vector *vector);
 
 /* weft_halo_accumulate() in its two halves. The first uses only the ghosts and the second only the owned entries, so
  * work on owned entries that is submitted between them overlaps the messages. (weft_halo_update() only reads owned

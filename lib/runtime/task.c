@@ -69,12 +69,6 @@ weft_status weft_task_make(const weft_task *description, struct starpu_task **ta
   return WEFT_OK;
 }
 
-static bool can_run(struct starpu_task *task) {
-  const struct starpu_codelet *codelet = task->cl;
-  return task->execute_on_a_specific_worker || (codelet->cpu_funcs[0] && starpu_cpu_worker_get_count() > 0) ||
-         (codelet->cuda_funcs[0] && starpu_cuda_worker_get_count() > 0);
-}
-
 weft_status weft_reusable_task_make(const weft_task *description, void (*finished)(void *), void *argument,
                                     weft_reusable_task *task) {
   for (int i = 0; i < 2; i++) {
@@ -84,7 +78,6 @@ weft_status weft_reusable_task_make(const weft_task *description, void (*finishe
     made->sequential_consistency = 0;
     made->callback_func = finished;
     made->callback_arg = argument;
-    WEFT_CHECK(can_run(made), WEFT_ERROR_RUNTIME, "no worker can run the codelet %s", weft_task_name(description));
   }
   return WEFT_OK;
 }
@@ -94,7 +87,7 @@ static void await_end(const weft_reusable_task *task, unsigned long turn) {
   while (task->submissions > turn && !starpu_task_finished(task->tasks[turn])) sched_yield();
 }
 
-/* The only error, that no worker can run it, was ruled out when the task was made. */
+/* The only error, that no worker can run it, was ruled out when an application's codelet was recorded. */
 void weft_reusable_task_submit(weft_reusable_task *task) {
   await_end(task, task->submissions % 2);
   const int error = starpu_task_submit(task->tasks[task->submissions++ % 2]);

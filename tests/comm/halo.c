@@ -1,8 +1,10 @@
 /* Ghost exchange on random layouts against a serial model of it, bit for bit. */
 #include "tests/comm/random_layout.h"
+#include "tests/comm/regions.h"
 #include "tests/comm/values.h"
 
 #include <math.h>
+#include <unistd.h>
 #include <weft/vector.h>
 
 /* A vector, and what it should hold on all ranks. */
@@ -10,8 +12,9 @@ typedef struct {
   weft_vector *vector;
   weft_type type;
   int block, values;
-  double *owned;   /* by serial number */
-  double **ghosts; /* by pictured part */
+  double *owned;        /* by serial number */
+  double **ghosts;      /* by pictured part */
+  weft_array arrays[4]; /* by own part, if it wraps them */
 } model;
 
 static double *draw_values(picture *p, test_random *random, weft_type type, int count) {
@@ -21,25 +24,57 @@ static double *draw_values(picture *p, test_random *random, weft_type type, int 
   return values;
 }
 
-/* Writes the model to the vector, or compares the two. */
+static size_t array_bytes(const model *m, const weft_array *array, int entries) {
+  const weft_global last = (entries - 1) * array->entry_stride + (m->block - 1) * array->column_stride;
+  return entries ? (size_t)(last + 1) * (size_t)type_width(m->type) * real_bytes(m->type) : 0;
+}
+
+/* Writes the model's values to an array, or compares the two. */
+static void visit_array(const model *m, weft_array array, int entries, const double *expected, weft_access access) {
+  const int width = type_width(m->type);
+  for (int i = 0; i < entries * m->values; i++) {
+    const int column = i % m->values / width;
+    const size_t place =
+        (size_t)((i / m->values * array.entry_stride + column * array.column_stride) * width + i % width);
+    if (access == WEFT_READ_WRITE)
+      real_set(m->type, array.values, place, expected[i]);
+    else if (real_get(m->type, array.values, place) != expected[i])
+      ck_abort_msg("type %d, block %d, value %d: %.17g, not %.17g", m->type, m->block, i,
+                   real_get(m->type, array.values, place), expected[i]);
+  }
+}
+
 static void visit(const picture *p, const model *m, weft_access access) {
   for (int i = 0; i < p->own_count; i++) {
     const pictured_part *part = &p->parts[p->own_first + i];
     void *arrays[2];
     TEST_OK(weft_vector_acquire_any(m->vector, i, access, &arrays[0], &arrays[1]));
+    ck_assert(!m->arrays[i].values || arrays[0] == m->arrays[i].values);
     const double *expected[2] = {m->owned + (size_t)part->first * m->values, m->ghosts[p->own_first + i]};
     const int counts[2] = {part->owned_count, part->ghost_count};
     for (int side = 0; side < 2; side++) {
-      for (size_t v = 0; v < (size_t)counts[side] * m->values; v++) {
-        if (access == WEFT_WRITE)
-          real_set(m->type, arrays[side], v, expected[side][v]);
-        else if (real_get(m->type, arrays[side], v) != expected[side][v])
-          ck_abort_msg("type %d, block %d, part %d, side %d, value %zu: %.17g, not %.17g", m->type, m->block, i, side,
-                       v, real_get(m->type, arrays[side], v), expected[side][v]);
-      }
+      weft_array copy = m->arrays[i].values ? m->arrays[i] : (weft_array){NULL, m->block, 1};
+      const size_t bytes = array_bytes(m, &copy, counts[side]);
+      copy.values = malloc(bytes + 1);
+      copy_anywhere(copy.values, arrays[side], bytes);
+      visit_array(m, copy, counts[side], expected[side], access);
+      if (access == WEFT_READ_WRITE) copy_anywhere(arrays[side], copy.values, bytes);
+      free(copy.values);
     }
     weft_vector_release(m->vector, i);
   }
+}
+
+/* The application's arrays: dense, with padded entries, or column by column; on the host or the GPU. */
+static void wrap(const picture *p, test_random *random, model *m) {
+  const int64_t kind = test_random_integer(random, 0, 2);
+  const int64_t host_parity = test_random_integer(random, 0, 2);
+  for (int i = 0; i < p->own_count; i++) {
+    const int entries = p->parts[p->own_first + i].owned_count + p->parts[p->own_first + i].ghost_count;
+    m->arrays[i] = kind < 2 ? (weft_array){NULL, m->block + 3 * kind, 1} : (weft_array){NULL, 1, entries + 2};
+    m->arrays[i].values = own_memory(array_bytes(m, &m->arrays[i], entries), (p->own_first + i) % 2 == host_parity);
+  }
+  TEST_OK(weft_vector_wrap(p->layout, m->block, m->type, m->arrays, &m->vector));
 }
 
 static model model_create(picture *p, test_random *random) {
@@ -47,13 +82,16 @@ static model model_create(picture *p, test_random *random) {
   model m = {.type = (weft_type)test_random_integer(random, 0, WEFT_INT64),
              .block = blocks[test_random_integer(random, 0, 6)]};
   m.values = m.block * type_width(m.type);
-  TEST_OK(weft_vector_create_typed(p->layout, m.block, m.type, &m.vector));
+  if (test_random_integer(random, 0, 1))
+    wrap(p, random, &m);
+  else
+    TEST_OK(weft_vector_create_typed(p->layout, m.block, m.type, &m.vector));
   m.owned = draw_values(p, random, m.type, p->size * m.values);
   m.ghosts = (double **)weft_pool_allocate(&p->pool, (size_t)p->part_count, sizeof(double *));
   ck_assert_ptr_nonnull(m.ghosts);
   for (int i = 0; i < p->part_count; i++)
     m.ghosts[i] = draw_values(p, random, m.type, p->parts[i].ghost_count * m.values);
-  visit(p, &m, WEFT_WRITE);
+  visit(p, &m, WEFT_READ_WRITE);
   return m;
 }
 
@@ -103,7 +141,10 @@ START_TEST(random_exchanges)
     for (int m = 0; m < 3; m++) visit(&p, &models[m], WEFT_READ);
   }
   exchange_at_random(&p, &models[0], &random); /* destroying waits for it */
-  for (int m = 0; m < 3; m++) weft_vector_destroy(models[m].vector);
+  for (int m = 0; m < 3; m++) {
+    weft_vector_destroy(models[m].vector);
+    for (int i = 0; i < p.own_count; i++) free_own_memory(models[m].arrays[i].values);
+  }
   picture_destroy(&p);
   TEST_OK(weft_wait(test_context()));
 }
@@ -161,12 +202,75 @@ START_TEST(ranks_that_disagree_get_errors)
 }
 END_TEST
 
+START_TEST(bad_arrays_are_refused)
+{
+  weft_layout *layout = NULL;
+  weft_vector *v = NULL;
+  TEST_OK(weft_layout_create_located(test_context(), 1, &(weft_located_part){.owned_count = 4}, &layout));
+  void *values = own_memory(12 * sizeof(double), false);
+  const bool first = weft_rank(test_context()) == 0;
+  TEST_FAILS(weft_vector_wrap(layout, 3, WEFT_DOUBLE, &(weft_array){values, 1, first ? 3 : 4}, &v), WEFT_ERROR_ARGUMENT,
+             "strides of 1 and 3");
+  TEST_FAILS(weft_vector_wrap(layout, 3, WEFT_DOUBLE, first ? NULL : &(weft_array){.values = values}, &v),
+             WEFT_ERROR_ARGUMENT, "NULL");
+  TEST_OK(weft_vector_wrap(layout, 3, WEFT_DOUBLE, &(weft_array){values, 1, 4}, &v));
+  TEST_FAILS(weft_vector_set(v, 1), WEFT_ERROR_UNSUPPORTED, "ghost exchange alone");
+  weft_vector_destroy(v);
+  free_own_memory(values);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
+#ifdef WEFT_HAVE_CUDA
+
+static void dawdle(void *unused) {
+  (void)unused;
+  usleep(200000);
+}
+
+/* The stream writes the owned entry long after the exchange has been submitted. */
+START_TEST(a_release_follows_its_stream)
+{
+  weft_context *context = test_context();
+  if (!weft_home_is_gpu(context, 0)) test_skip("needs a GPU");
+  const weft_located_part part = {1, 1, &(weft_location){(weft_rank(context) + 1) % weft_rank_count(context), 0, 0}};
+  weft_layout *layout = NULL;
+  weft_vector *v = NULL;
+  TEST_OK(weft_layout_create_located(context, 1, &part, &layout));
+  int32_t *values = own_memory(2 * sizeof *values, false);
+  TEST_OK(weft_vector_wrap(layout, 1, WEFT_INT32, &(weft_array){.values = values}, &v));
+  cudaStream_t stream = NULL;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  TEST_OK(weft_vector_acquire_any(v, 0, WEFT_READ_WRITE, NULL, NULL));
+  for (int byte = 1; byte <= 2; byte++) {
+    cudaLaunchHostFunc(stream, dawdle, NULL);
+    cudaMemsetAsync(values, byte, sizeof *values, stream);
+    TEST_OK(weft_vector_release_after(v, 0, stream));
+    TEST_OK(weft_halo_update(v));
+    TEST_OK(weft_vector_acquire_any(v, 0, WEFT_READ_WRITE, NULL, NULL));
+    int32_t ghost = 0;
+    copy_anywhere(&ghost, values + 1, sizeof ghost);
+    ck_assert_int_eq(ghost, byte * 0x01010101L);
+  }
+  cudaStreamDestroy(stream);
+  weft_vector_destroy(v);
+  free_own_memory(values);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
+#endif
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("halo");
   TCase *tests = tcase_create("halo");
-  tcase_add_loop_test(tests, random_exchanges, 0, 24);
+  tcase_add_loop_test(tests, random_exchanges, 0, 32);
   tcase_add_test(tests, bad_layouts_fail_on_every_rank);
   tcase_add_test(tests, ranks_that_disagree_get_errors);
+  tcase_add_test(tests, bad_arrays_are_refused);
+#ifdef WEFT_HAVE_CUDA
+  tcase_add_test(tests, a_release_follows_its_stream);
+#endif
   suite_add_tcase(suite, tests);
   return suite;
 }

@@ -77,8 +77,7 @@ START_TEST(maps_exchange_ghosts)
     ck_assert_double_eq(distance_from(y, spread_value), 0);
   }
   map.scalar_count = 0;
-  if (p.own_count > 0)
-    TEST_FAILS(weft_vector_map(&map), WEFT_ERROR_ARGUMENT, "takes 5 buffers, but the map gives it 4");
+  if (p.own_count > 0) TEST_FAILS(weft_vector_map(&map), WEFT_ERROR_ARGUMENT, "takes 5 buffers, but is given 4");
   weft_graph_destroy(graph);
   weft_scalar_destroy(s);
   weft_vector_destroy(x), weft_vector_destroy(y);

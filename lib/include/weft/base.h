@@ -27,6 +27,8 @@ typedef enum { WEFT_DOUBLE = 0, WEFT_FLOAT, WEFT_COMPLEX_DOUBLE, WEFT_COMPLEX_FL
 /** Integers wrap around; complex numbers have only a sum; a NaN is never lost. */
 typedef enum { WEFT_SUM = 0, WEFT_MIN, WEFT_MAX } weft_reduction;
 
+typedef enum { WEFT_READ = 1, WEFT_WRITE = 2, WEFT_READ_WRITE = 3 } weft_access;
+
 typedef enum {
   WEFT_OK = 0,
   WEFT_ERROR_ARGUMENT,    /**< A call was given a value that it cannot take. */

@@ -1,8 +1,10 @@
-/* An application's own StarPU codelets on Weft's vectors. <weft.h> leaves this header out, since it needs StarPU's. */
+/* An application's own StarPU codelets on Weft's vectors and regions. <weft.h> leaves this header out, since it needs
+ * StarPU's. */
 #ifndef WEFT_TASK_H
 #define WEFT_TASK_H
 
 #include <starpu.h>
+#include <weft/region.h>
 #include <weft/vector.h>
 
 WEFT_BEGIN_API
@@ -49,6 +51,29 @@ weft_status weft_vector_map(const weft_map *map);
  *  with Weft's through the handles, but weft_wait() does not wait for them, and graphs do not record them. */
 weft_status weft_vector_get_handles(weft_vector *vector, int part, starpu_data_handle_t *owned,
                                     starpu_data_handle_t *ghosts, int *worker);
+
+enum { WEFT_ALL_BLOCKS = -1 };
+
+typedef struct {
+  weft_region *region;
+  int block;
+  weft_access access;
+} weft_region_use;
+
+/** Buffer i is a StarPU vector whose one item is all the memory of use i. More follow if a use is of several blocks,
+ * and the codelet then needs STARPU_VARIABLE_NBUFFERS. The other fields are as in weft_map. */
+typedef struct {
+  struct starpu_codelet *codelet;
+  int use_count;
+  const weft_region_use *uses;
+  const void *arguments;
+  size_t arguments_size;
+  bool urgent, fusable;
+} weft_region_task;
+
+/** Runs a codelet where its regions are. On the host, the first use's block picks the worker. Submits a task and
+ * returns at once. */
+weft_status weft_region_submit(const weft_region_task *task);
 
 WEFT_END_API
 #endif

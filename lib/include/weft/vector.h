@@ -22,20 +22,37 @@ void weft_vector_destroy(weft_vector *vector);
  *  takes any type. */
 weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector);
 
+/** An application's own array, on the host or on one of the rank's GPUs. It holds a part's owned entries and then its
+ *  ghosts: column c of entry i is `values[i * entry_stride + c * column_stride]`. */
+typedef struct {
+  void *values;
+  weft_global entry_stride;  /**< Default: the block size. */
+  weft_global column_stride; /**< Default 1. */
+} weft_array;
+
+/** Makes a vector of `arrays`, one for each of this rank's parts, without copying them. From then on the application
+ *  uses an array only between acquiring and releasing that part, which yields the array's own addresses. With strides
+ *  other than the defaults it serves for ghost exchange alone. Collective. */
+weft_status weft_vector_wrap(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
+                             weft_vector **vector);
+
 weft_type weft_vector_type(const weft_vector *vector);
 weft_layout *weft_vector_layout(const weft_vector *vector);
 int weft_vector_block(const weft_vector *vector);
 
-typedef enum { WEFT_READ = 1, WEFT_WRITE = 2, WEFT_READ_WRITE = 3 } weft_access;
-
 /** Waits for the tasks that use one part and lends its arrays to the host until weft_vector_release(); later tasks wait
- *  for that. `owned` or `ghosts` may be NULL. With WEFT_WRITE the caller must set every value. Not collective. */
+ *  for that. `owned` or `ghosts` may be NULL, and is then not lent, unless both are. With WEFT_WRITE the caller must
+ * set every value. Not collective. */
 weft_status weft_vector_acquire(weft_vector *vector, int part, weft_access access, double **owned, double **ghosts);
 
 /** weft_vector_acquire() for a vector of any type. */
 weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access access, void **owned, void **ghosts);
 
 void weft_vector_release(weft_vector *vector, int part);
+
+/** Releases a part that wraps an array on a GPU once the work that is now in `stream`, a cudaStream_t, is done. Returns
+ * at once. */
+weft_status weft_vector_release_after(weft_vector *vector, int part, void *stream);
 
 /* Every call below is collective, submits tasks and returns at once. Its vectors share a layout and a block size unless
  * it says otherwise, and may be the same vector. */
