@@ -6,10 +6,10 @@
 #include <string.h>
 
 extern const benchmark vector_benchmark;
+extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
 
 static const benchmark *const benchmarks[] = {
-    &vector_benchmark,
-    NULL,
+    &vector_benchmark, &graph_benchmark, &halo_benchmark, &collectives_benchmark, &overlap_benchmark, NULL,
 };
 
 enum { BATCHES = 5 };
@@ -42,12 +42,31 @@ weft_status bench_time(weft_context *context, weft_status (*work)(void *data), v
   return WEFT_OK;
 }
 
+static weft_status replay(void *graph) { return weft_graph_replay(graph); }
+
+weft_status bench_time_replayed(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
+                                double *seconds) {
+  weft_graph *graph = NULL;
+  WEFT_TRY(weft_graph_begin(context));
+  weft_status status = work(data);
+  WEFT_TRY(weft_graph_end(context, &graph));
+  if (status == WEFT_OK) status = bench_time(context, replay, graph, budget, seconds);
+  weft_graph_destroy(graph);
+  return status;
+}
+
+bool bench_on_gpu(const weft_context *context) {
+  weft_placement placement;
+  weft_get_placement(context, &placement);
+  return placement.gpu_workers > 0;
+}
+
 static weft_status bench(const command_line *line) {
   for (const benchmark *const *each = benchmarks; *each && line->operand_count > 0; each++)
     if (strcmp((*each)->name, line->operands[0]) == 0) return (*each)->run(line, option_text(line, "quick") != NULL);
   weft_error_set("name one of the benchmarks:");
   for (const benchmark *const *each = benchmarks; *each; each++)
-    weft_error_set("%s\n  %-10s %s", weft_error_message(), (*each)->name, (*each)->summary);
+    weft_error_set("%s\n  %-12s %s", weft_error_message(), (*each)->name, (*each)->summary);
   return WEFT_ERROR_ARGUMENT;
 }
 

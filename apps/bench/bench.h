@@ -18,4 +18,10 @@ typedef struct {
 weft_status bench_time(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
                        double *seconds);
 
+/* The same for a replay of what one call of `work` submits. */
+weft_status bench_time_replayed(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
+                                double *seconds);
+
+bool bench_on_gpu(const weft_context *context);
+
 #endif
