@@ -13,6 +13,7 @@ typedef struct {
   const char *time, *rest; /* within it, or NULL for a line without a time */
   int64_t nanoseconds;
   int rank;
+  long copy; /* 1 + the number of the data transfer that it starts or ends */
 } line;
 
 typedef struct {
@@ -109,12 +110,35 @@ static int compare_lines(const void *a, const void *b) {
   return x->text < y->text ? -1 : 1;
 }
 
+static int compare_copies(const void *a, const void *b) {
+  const line *x = a;
+  const line *y = b;
+  return x->rank != y->rank ? x->rank - y->rank : (x->copy > y->copy) - (x->copy < y->copy);
+}
+
+/* A transfer that was under way when FxT stopped has no end, and pj_dump refuses that. Loses the lines' order. */
+static void drop_unended_copies(mender *m) {
+  qsort(m->lines, m->line_count, sizeof *m->lines, compare_copies);
+  size_t kept = 0;
+  for (size_t first = 0, end; first < m->line_count; first = end) {
+    for (end = first + 1; end < m->line_count && compare_copies(&m->lines[first], &m->lines[end]) == 0;) end++;
+    if (m->lines[first].copy && end - first == 1) continue;
+    while (first < end) m->lines[kept++] = m->lines[first++];
+  }
+  m->line_count = kept;
+}
+
 static void put_line(FILE *out, const line *at) {
   if (at->time) {
     (void)fwrite_unlocked(at->text, 1, (size_t)(at->time - at->text), out);
     weft_put_number(out, "", at->nanoseconds, 6);
   }
-  weft_put(out, at->time ? at->rest : at->text);
+  const char *rest = at->time ? at->rest : at->text;
+  for (const char *empty; (empty = strstr(rest, "\t\"\"")); rest = empty + 3) { /* pj_dump aborts on these */
+    (void)fwrite_unlocked(rest, 1, (size_t)(empty - rest), out);
+    weft_put(out, "\t-");
+  }
+  weft_put(out, rest);
   weft_put(out, "\n");
 }
 
@@ -160,6 +184,8 @@ static weft_status mend_paje(mender *m, const char *folder, weft_trace_reader *r
     if (is_digit(*at->text)) read_time(at, next_word(at->text));
     if (!at->time) continue;
     at->rank = find_rank(m, next_word(at->rest));
+    const char *key = strstr(at->rest, "\tcom_");
+    if (key) at->copy = 1 + strtol(key + strlen("\tcom_"), NULL, 10);
     const char *mark = strstr(at->rest, "prog_event") ? strstr(at->rest, WEFT_FXT_MARK) : NULL;
     if (!mark) continue;
     m->clocks[at->rank].mark = at->nanoseconds;
@@ -169,6 +195,7 @@ static weft_status mend_paje(mender *m, const char *folder, weft_trace_reader *r
   WEFT_TRY(set_clocks(m, folder, &end));
   for (line *at = m->lines; at < m->lines + m->line_count; at++)
     if (at->nanoseconds > 0) at->nanoseconds = common_time(m, at->rank, at->nanoseconds);
+  drop_unended_copies(m);
   qsort(m->lines, m->line_count, sizeof *m->lines, compare_lines);
   WEFT_TRY(weft_excerpt_read(reader, 0, end, INT64_MAX, &m->excerpt));
   return weft_replace_file(m->folder, "paje.trace", write_paje, m);
