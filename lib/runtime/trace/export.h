@@ -20,7 +20,4 @@ weft_status weft_replace_file(const char *folder, const char *name, void (*write
 void weft_write_perfetto(FILE *out, const void *excerpt);
 void weft_write_paje(FILE *out, const void *excerpt);
 
-/* In quotes. Paje has no escapes, so the characters that would end a name become look-alikes. */
-void weft_put_paje_text(FILE *out, const char *text);
-
 #endif

@@ -178,6 +178,19 @@ static void write_lines(FILE *out, const void *argument) {
   for (size_t i = 0; i < m->line_count; i++) put_line(out, &m->lines[i]);
 }
 
+/* A rank's threads end where FxT stopped, or their last states would seem to last for the rest of the run. */
+static void move_lines(mender *m) {
+  size_t kept = 0;
+  for (line *at = m->lines; at < m->lines + m->line_count; at++) {
+    const int64_t mark = m->clocks[at->rank].mark;
+    const bool destroys = strncmp(at->text, "8\t", 2) == 0;
+    if (at->nanoseconds > mark && !destroys) continue;
+    if (at->nanoseconds > 0) at->nanoseconds = common_time(m, at->rank, destroys ? mark : at->nanoseconds);
+    m->lines[kept++] = *at;
+  }
+  m->line_count = kept;
+}
+
 static weft_status mend_paje(mender *m, const char *folder, weft_trace_reader *reader) {
   WEFT_TRY(read_lines(m, "paje.trace"));
   for (line *at = m->lines; at < m->lines + m->line_count; at++) {
@@ -193,8 +206,7 @@ static weft_status mend_paje(mender *m, const char *folder, weft_trace_reader *r
   }
   int64_t end = INT64_MAX;
   WEFT_TRY(set_clocks(m, folder, &end));
-  for (line *at = m->lines; at < m->lines + m->line_count; at++)
-    if (at->nanoseconds > 0) at->nanoseconds = common_time(m, at->rank, at->nanoseconds);
+  move_lines(m);
   drop_unended_copies(m);
   qsort(m->lines, m->line_count, sizeof *m->lines, compare_lines);
   WEFT_TRY(weft_excerpt_read(reader, 0, end, INT64_MAX, &m->excerpt));

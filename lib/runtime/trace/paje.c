@@ -1,4 +1,5 @@
-/* Writes a trace in the Paje format that ViTE and pj_dump read. Times are in milliseconds, as in StarPU's. */
+/* Writes a trace in the Paje format that ViTE and pj_dump read. Times are in milliseconds, as in StarPU's, from the
+ * start of the excerpt: ViTE always opens at 0. */
 #include "lib/runtime/trace/export.h"
 
 #include <math.h>
@@ -25,7 +26,8 @@ static const struct {
 static const char types[] = "0 Run 0 Run\n0 Rank Run Rank\n0 Lane Rank Lane\n1 T Lane Task\n1 P Lane Phase\n"
                             "2 M Run Lane Lane Message\n";
 
-void weft_put_paje_text(FILE *out, const char *text) {
+/* Paje has no escapes, so a quote becomes a look-alike. */
+static void put_text(FILE *out, const char *text) {
   weft_put(out, " \"");
   for (; *text; text++) {
     if (*text == '"')
@@ -48,9 +50,9 @@ static void put_definitions(FILE *out) {
 /* Hues are a golden angle apart. */
 static void put_values(FILE *out, const weft_trace_contents *contents) {
   for (int name = 1; name < contents->name_count; name++) {
-    for (const char *type = "TPM"; *type; type++) {
+    for (const char *type = "TP"; *type; type++) {
       (void)fprintf(out, "3 _%c%d %c", *type, name, *type);
-      weft_put_paje_text(out, contents->names[name]);
+      put_text(out, contents->names[name]);
       for (int channel = 0; channel < 3; channel++)
         weft_put_number(out, channel ? " " : " \"", lround(58 + 37 * cos(2.4 * name + 2.094 * channel)), 2);
       weft_put(out, "\"\n");
@@ -58,37 +60,35 @@ static void put_values(FILE *out, const weft_trace_contents *contents) {
   }
 }
 
-static void put_containers(FILE *out, const weft_excerpt *part) {
-  weft_put_number(out, "4 ", part->from, 6);
-  weft_put(out, " run Run 0 run\n");
-  for (int index = 0; index < part->contents->lane_count; index++) {
-    const weft_trace_lane *lane = &part->contents->lanes[index];
-    if (lane->kind == WEFT_LANE_APPLICATION) {
-      weft_put_number(out, "4 ", part->from, 6);
-      (void)fprintf(out, " r%d Rank run \"rank %d\"\n", lane->rank, lane->rank);
-    }
+static void put_containers(FILE *out, const weft_trace_contents *contents) {
+  weft_put(out, "4 0 run Run 0 run\n");
+  for (int index = 0; index < contents->lane_count; index++) {
+    const weft_trace_lane *lane = &contents->lanes[index];
+    if (lane->kind == WEFT_LANE_APPLICATION)
+      (void)fprintf(out, "4 0 r%d Rank run \"rank %d\"\n", lane->rank, lane->rank);
     char name[64];
     (void)snprintf(name, sizeof name, "%d: %s", lane->rank, lane->name);
-    weft_put_number(out, "4 ", part->from, 6);
-    (void)fprintf(out, " l%d Lane r%d", index, lane->rank);
-    weft_put_paje_text(out, name);
+    (void)fprintf(out, "4 0 l%d Lane r%d", index, lane->rank);
+    put_text(out, name);
     weft_put(out, "\n");
   }
 }
 
-static void put_event(FILE *out, const weft_trace_event *event) {
-  static const struct {
-    const char *line, *rest;
-    bool named;
-  } forms[] = {
-      [WEFT_EVENT_TASK_BEGIN] = {"6 ", " T _T", true},     [WEFT_EVENT_TASK_END] = {"7 ", " T", false},
-      [WEFT_EVENT_PHASE_BEGIN] = {"6 ", " P _P", true},    [WEFT_EVENT_PHASE_END] = {"7 ", " P", false},
-      [WEFT_EVENT_SEND_BEGIN] = {"8 ", " run M _M", true}, [WEFT_EVENT_RECEIVE_END] = {"9 ", " run M _M", true}};
-  weft_put_number(out, forms[event->kind].line, event->time, 6);
+static void put_event(FILE *out, const weft_excerpt *part, const weft_trace_event *event) {
+  static const char *const starts[] = {
+      [WEFT_EVENT_TASK_BEGIN] = "6 ", [WEFT_EVENT_TASK_END] = "7 ",   [WEFT_EVENT_PHASE_BEGIN] = "6 ",
+      [WEFT_EVENT_PHASE_END] = "7 ",  [WEFT_EVENT_SEND_BEGIN] = "8 ", [WEFT_EVENT_RECEIVE_END] = "9 "};
+  weft_put_number(out, starts[event->kind], event->time - part->from, 6);
   weft_put_number(out, " l", event->lane, 0);
-  weft_put(out, forms[event->kind].rest);
-  if (forms[event->kind].named) weft_put_number(out, "", event->name, 0);
-  if (event->kind >= WEFT_EVENT_SEND_BEGIN) weft_put_number(out, " ", event->number, 0);
+  if (event->kind == WEFT_EVENT_TASK_BEGIN) weft_put_number(out, " T _T", event->name, 0);
+  if (event->kind == WEFT_EVENT_TASK_END) weft_put(out, " T");
+  if (event->kind == WEFT_EVENT_PHASE_BEGIN) weft_put_number(out, " P _P", event->name, 0);
+  if (event->kind == WEFT_EVENT_PHASE_END) weft_put(out, " P");
+  if (event->kind >= WEFT_EVENT_SEND_BEGIN) {
+    weft_put(out, " run M");
+    put_text(out, part->contents->names[event->name]); /* ViTE takes no alias for a link's value */
+    weft_put_number(out, " ", event->number, 0);
+  }
   if (event->kind == WEFT_EVENT_SEND_BEGIN) weft_put_number(out, " ", event->bytes, 0);
   weft_put(out, "\n");
 }
@@ -97,8 +97,8 @@ void weft_write_paje(FILE *out, const void *excerpt) {
   const weft_excerpt *part = excerpt;
   put_definitions(out);
   put_values(out, part->contents);
-  put_containers(out, part);
-  for (size_t i = 0; i < part->count; i++) put_event(out, &part->events[i]);
-  weft_put_number(out, "5 ", (part->count ? part->events[part->count - 1].time : part->from) + 1000, 6);
+  put_containers(out, part->contents);
+  for (size_t i = 0; i < part->count; i++) put_event(out, part, &part->events[i]);
+  weft_put_number(out, "5 ", (part->count ? part->events[part->count - 1].time - part->from : 0) + 1000, 6);
   weft_put(out, " Run run\n");
 }
