@@ -37,8 +37,10 @@ typedef struct {
   int32_t count;
   int32_t listed;      /* where their indices start in the table */
   int32_t consecutive; /* the first of those indices if they rise by one, else -1 */
-  void *lent;          /* CPUs only: another rank's buffer, in place of `buffer` */
-  uint64_t *reads;     /* raised when that has been read */
+  int32_t
+      positions; /* CPUs only: unless 0, where the table lists the entries' positions, which are then not consecutive */
+  void *lent;    /* CPUs only: another rank's buffer, in place of `buffer` */
+  uint64_t *reads; /* raised when that has been read */
 } weft_move_run;
 
 typedef struct {

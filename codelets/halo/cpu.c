@@ -6,8 +6,10 @@ typedef struct {
   weft_move_arguments arguments;
   weft_move_run run;
   void *array, *message;
-  const int32_t *indices;
+  const int32_t *indices, *positions;
 } job;
+
+WEFT_INLINE int64_t position(const job *j, int32_t i) { return j->positions ? j->positions[i] : j->run.position + i; }
 
 /* Masks spare short entries of doubles the scalar loop that would follow a compiler's vector one. */
 WEFT_INLINE void move_doubles(weft_move_action action, double *from, double *to, int count) {
@@ -39,20 +41,22 @@ WEFT_INLINE void move_run(weft_move_type type, weft_move_action action, bool pac
   const int values = j.arguments.values;
   const int width = j.arguments.width;
   const bool dense = move_is_dense(&j.arguments);
-  if (dense && j.run.consecutive >= 0 && array.entry_stride == values && message.entry_stride == values) {
+  if (dense && j.run.consecutive >= 0 && !j.positions && array.entry_stride == values &&
+      message.entry_stride == values) {
     move_adjacent(type, action, packs, &j, move_place(&array, 1, j.run.consecutive, 0),
                   move_place(&message, 1, j.run.position, 0), (int64_t)j.run.count * values);
   } else if (dense && values > 2) {
     for (int32_t i = 0; i < j.run.count; i++)
       move_adjacent(type, action, packs, &j, move_place(&array, 1, j.indices[i], 0),
-                    move_place(&message, 1, j.run.position + i, 0), values);
+                    move_place(&message, 1, position(&j, i), 0), values);
   } else {
     for (int v = 0; v < values; v++) {
       const int64_t in_array = move_place(&array, width, 0, v);
-      int64_t in_message = move_place(&message, width, j.run.position, v);
+      const int64_t in_message = move_place(&message, width, 0, v);
 #pragma GCC unroll 4
-      for (int32_t i = 0; i < j.run.count; i++, in_message += message.entry_stride)
-        move_value(type, action, packs, j.array, in_array + j.indices[i] * array.entry_stride, j.message, in_message);
+      for (int32_t i = 0; i < j.run.count; i++)
+        move_value(type, action, packs, j.array, in_array + j.indices[i] * array.entry_stride, j.message,
+                   in_message + position(&j, i) * message.entry_stride);
     }
   }
 }
@@ -60,8 +64,13 @@ WEFT_INLINE void move_run(weft_move_type type, weft_move_action action, bool pac
 WEFT_INLINE void move_runs(weft_move_action action, bool packs, void *buffers[], const weft_move_arguments *arguments) {
   for (int r = 0; r < arguments->run_count; r++) {
     const weft_move_run run = arguments->runs[r];
-    const job j = {*arguments, run, weft_data(buffers, 0), run.lent ? run.lent : weft_data(buffers, run.buffer),
-                   (const int32_t *)weft_data(buffers, 1) + run.listed};
+    const int32_t *table = weft_data(buffers, 1);
+    const job j = {*arguments,
+                   run,
+                   weft_data(buffers, 0),
+                   run.lent ? run.lent : weft_data(buffers, run.buffer),
+                   table + run.listed,
+                   run.positions ? table + run.positions : NULL};
     const weft_move_type type = arguments->type;
     if (type == WEFT_MOVE_DOUBLE)
       move_run(WEFT_MOVE_DOUBLE, action, packs, &j);

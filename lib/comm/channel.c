@@ -5,7 +5,7 @@
 #include "lib/runtime/resident.h"
 
 /* From here on, MPI's one copy between two arrays beats packing and unpacking. */
-enum { LONG_MESSAGE = 1 << 20, LINE = 64 };
+enum { LONG_MESSAGE = 32768, LINE = 64 };
 
 static size_t entry_bytes(const weft_channel *channel) {
   return (size_t)channel->block * (size_t)channel->type.width * channel->type.real_bytes;
@@ -43,16 +43,18 @@ static weft_status make_buffers(weft_channel *channel) {
   return WEFT_OK;
 }
 
-/* MPI must be able to use the array at its home, and the part's worker too. */
-static bool can_skip_buffer(const weft_channel *channel, const weft_port *p) {
+static bool is_dense(const weft_channel *channel, const weft_port *p) {
   const int width = channel->type.width;
-  bool can = (on_cpu(p) || channel->context->cuda_aware_mpi) &&
-             starpu_data_get_home_node(p->array) == (int)starpu_worker_get_memory_node((unsigned)p->worker) &&
-             p->shape.entry_stride == (int64_t)channel->block * width &&
-             (channel->block == 1 || p->shape.column_stride == width);
+  return p->shape.entry_stride == (int64_t)channel->block * width && p->shape.column_stride == width;
+}
+
+/* MPI must be able to use the array at its home, and the part's worker too. */
+static bool suits_mpi(const weft_channel *channel, const weft_port *p) {
+  bool suits = (on_cpu(p) || channel->context->cuda_aware_mpi) && is_dense(channel, p) &&
+               starpu_data_get_home_node(p->array) == (int)starpu_worker_get_memory_node((unsigned)p->worker);
   for (const weft_segment *s = p->plan->segments; s < p->plan->segments + p->plan->segment_count; s++)
-    can &= s->consecutive >= 0 && s->rank != channel->context->rank;
-  return can;
+    suits &= s->consecutive >= 0 && s->rank != channel->context->rank;
+  return suits;
 }
 
 /* The side that a port's messages in one direction come from. */
@@ -64,25 +66,22 @@ static int tag_of(const weft_channel *channel, const weft_segment *s, weft_side_
   return channel->tags.first + 2 * s->number + (int)from;
 }
 
-static weft_status add_links(weft_channel *channel, weft_port *p, weft_side_name side, weft_direction direction) {
-  const weft_side_name from = source(side, direction);
-  const bool prefers_array =
-      from == WEFT_OWNED_SIDE && can_skip_buffer(channel, p) &&
+static weft_status add_links(weft_channel *channel, weft_port *p, weft_direction direction) {
+  const weft_side_name from = source(p->side, direction);
+  const bool long_messages =
       (size_t)p->plan->count * entry_bytes(channel) >= (size_t)LONG_MESSAGE * (size_t)p->plan->segment_count;
+  weft_link end = {.direction = direction,
+                   .first = {on_cpu(p) ? &channel->region : NULL, p->buffer.host},
+                   .second = p->shared_array,
+                   .refuses = !on_cpu(p),
+                   .reluctant =
+                       from == WEFT_OWNED_SIDE && long_messages && !p->shared_array.region && suits_mpi(channel, p),
+                   .lends = true};
   WEFT_NEW(&channel->pool, p->links[direction], p->plan->segment_count);
   for (int i = 0; i < p->plan->segment_count; i++) {
-    const weft_segment *s = &p->plan->segments[i];
-    if (s->rank == channel->context->rank) continue;
-    WEFT_TRY(weft_links_add(&channel->links,
-                            (weft_link){.direction = direction,
-                                        .peer = s->rank,
-                                        .tag = tag_of(channel, s, from),
-                                        .region = on_cpu(p) ? &channel->region : NULL,
-                                        .data = p->buffer.host,
-                                        .refuses = !on_cpu(p),
-                                        .reluctant = prefers_array,
-                                        .lends = true},
-                            &p->links[direction][i]));
+    end.peer = p->plan->segments[i].rank;
+    end.tag = tag_of(channel, &p->plan->segments[i], from);
+    if (end.peer != channel->context->rank) WEFT_TRY(weft_links_add(&channel->links, end, &p->links[direction][i]));
   }
   return WEFT_OK;
 }
@@ -91,80 +90,106 @@ static weft_status prepare(weft_channel *channel, const weft_plan *plan, const w
   WEFT_TRY(weft_tags_reserve(channel->context, 2 * plan->number_count, &channel->tags));
   WEFT_NEW(&channel->pool, channel->ports, plan->part_count);
   channel->part_count = plan->part_count;
-  for (int i = 0; i < plan->part_count; i++)
+  for (int i = 0; i < plan->part_count; i++) {
     for (weft_side_name side = 0; side < WEFT_SIDES; side++)
       channel->ports[i][side] = (weft_port){.plan = &plan->sides[i][side],
+                                            .side = side,
                                             .worker = parts[i].worker,
                                             .array = parts[i].arrays[side],
                                             .shape = parts[i].shape};
+    if (parts[i].owned.region && parts[i].owned.region->open)
+      channel->ports[i][WEFT_OWNED_SIDE].shared_array = parts[i].owned;
+  }
   WEFT_TRY(make_buffers(channel));
-  for (int i = 0; i < plan->part_count; i++)
-    for (weft_side_name side = 0; side < WEFT_SIDES; side++)
-      for (weft_direction direction = WEFT_SEND; direction <= WEFT_RECEIVE; direction++)
-        WEFT_TRY(add_links(channel, &channel->ports[i][side], side, direction));
+  for (weft_port *p = channel->ports[0]; p < channel->ports[plan->part_count]; p++)
+    for (weft_direction direction = WEFT_SEND; direction <= WEFT_RECEIVE; direction++)
+      WEFT_TRY(add_links(channel, p, direction));
   return WEFT_OK;
 }
 
-static weft_status make_transfer(weft_channel *channel, weft_port *p, weft_side_name side, weft_direction direction,
-                                 bool in_place) {
-  const weft_side_name from = source(side, direction);
+static void decide_lending(const weft_channel *channel, weft_port *p) {
+  weft_link *const *links = p->links[WEFT_SEND];
+  p->lends_array = on_cpu(p) && is_dense(channel, p);
+  for (int i = 0; i < p->plan->segment_count; i++)
+    p->lends_array &=
+        links[i] ? links[i]->signal && p->shared_array.region : on_cpu(channel->ports[p->plan->segments[i].part]);
+  for (int i = 0; p->lends_array && i < p->plan->segment_count; i++)
+    if (links[i]) links[i]->signal->uses_second = true;
+}
+
+static bool any_link(const weft_port *p, weft_direction direction) {
+  for (int i = 0; i < p->plan->segment_count; i++)
+    if (p->links[direction][i] && p->links[direction][i]->signal) return true;
+  return false;
+}
+
+static weft_status make_transfer(weft_channel *channel, const weft_port *p, weft_direction direction, weft_way *way) {
+  const weft_side_name from = source(p->side, direction);
   weft_message *messages = NULL;
   WEFT_NEW(&channel->pool, messages, p->plan->segment_count);
   int count = 0;
   for (int i = 0; i < p->plan->segment_count; i++) {
     const weft_segment *s = &p->plan->segments[i];
-    const weft_link *link = p->links[direction][i];
-    if (!link) continue;
-    if (in_place && link->signal) return WEFT_OK;
-    messages[count++] = (weft_message){s->rank, tag_of(channel, s, from),
-                                       (size_t)(in_place ? s->consecutive : s->position), (size_t)s->count, link};
+    if (p->links[direction][i])
+      messages[count++] =
+          (weft_message){s->rank, tag_of(channel, s, from), (size_t)(way->in_place ? s->consecutive : s->position),
+                         (size_t)s->count, p->links[direction][i]};
   }
   return weft_transfer_create(channel->context, &channel->pool,
                               from == WEFT_OWNED_SIDE ? "ghost update" : "ghost accumulate", direction, messages, count,
-                              &(in_place ? p->transfers_in_place : p->transfers)[direction]);
+                              &way->transfer);
 }
 
-/* The port's own buffer is listed even if all its messages are lent: the receive task writes it, and so goes first. */
-static weft_status list_runs(weft_channel *channel, weft_port *p, weft_side_name side) {
+/* Points a run at the sender's buffer or array, unless its segment comes through MPI. */
+static void find_source(const weft_channel *channel, const weft_port *p, int segment, bool whole_update,
+                        weft_way *way) {
+  const weft_segment *s = &p->plan->segments[segment];
+  const weft_link *link = p->links[WEFT_RECEIVE][segment];
+  if (link && !link->signal) return;
+  const weft_port *neighbour = link ? NULL : &channel->ports[s->part][weft_opposite(p->side)];
+  const bool from_array = whole_update && (link ? link->signal->uses_second : neighbour->lends_array);
+  weft_move_run *run = &way->runs[segment];
+  run->position = from_array ? s->peer_consecutive : s->peer_position;
+  if (run->position < 0) run->positions = 2 * p->plan->count + s->position;
+  if (link) {
+    run->lent = (void *)(from_array ? link->second.data : link->first.data);
+    run->reads = &link->signal->read;
+  } else {
+    run->buffer = way->buffer_count++;
+    way->buffers[run->buffer] =
+        (struct starpu_data_descr){from_array ? neighbour->array : neighbour->buffer.handle, STARPU_R};
+  }
+}
+
+/* Unpacking lists the port's own buffer even if all messages are lent: the receive task writes it, and so goes first.
+ */
+static weft_status make_way(weft_channel *channel, weft_port *p, int which) {
+  const bool whole_update = which == WEFT_WHOLE_UPDATE;
+  const bool sends = whole_update ? p->side == WEFT_OWNED_SIDE : which == WEFT_SEND;
+  const weft_direction direction = sends ? WEFT_SEND : WEFT_RECEIVE;
+  weft_way *way = &p->ways[which];
+  way->in_place = whole_update && (p->lends_array || (suits_mpi(channel, p) && !any_link(p, direction)));
   const int count = p->plan->segment_count;
-  WEFT_NEW(&channel->pool, p->packs, count);
-  WEFT_NEW(&channel->pool, p->unpacks, count);
-  WEFT_NEW(&channel->pool, p->unpack_buffers, WEFT_PORT_BUFFER + 1 + count);
-  p->unpack_buffers[WEFT_PORT_TABLE] = (struct starpu_data_descr){p->plan->table.handle, STARPU_R};
-  p->unpack_buffers[WEFT_PORT_BUFFER] = (struct starpu_data_descr){p->buffer.handle, STARPU_R};
-  p->unpack_buffer_count = WEFT_PORT_BUFFER + has_messages(channel, p);
+  WEFT_NEW(&channel->pool, way->runs, count);
+  WEFT_NEW(&channel->pool, way->buffers, WEFT_PORT_BUFFER + 1 + count);
+  way->buffers[WEFT_PORT_TABLE] = (struct starpu_data_descr){p->plan->table.handle, STARPU_R};
+  way->buffers[WEFT_PORT_BUFFER] = (struct starpu_data_descr){p->buffer.handle, sends ? STARPU_W : STARPU_R};
+  way->buffer_count = WEFT_PORT_BUFFER + (sends || has_messages(channel, p));
   for (int i = 0; i < count; i++) {
     const weft_segment *s = &p->plan->segments[i];
-    const weft_link *link = p->links[WEFT_RECEIVE][i];
-    weft_move_run *unpack = &p->unpacks[i];
-    *unpack = p->packs[i] =
-        (weft_move_run){WEFT_PORT_BUFFER, s->position, s->count, s->position, s->consecutive, NULL, NULL};
-    if (link && !link->signal) continue;
-    unpack->position = s->peer_position;
-    if (link) {
-      unpack->lent = (void *)link->data;
-      unpack->reads = &link->signal->read;
-    } else {
-      unpack->buffer = p->unpack_buffer_count++;
-      p->unpack_buffers[unpack->buffer] =
-          (struct starpu_data_descr){channel->ports[s->part][weft_opposite(side)].buffer.handle, STARPU_R};
-    }
+    way->runs[i] = (weft_move_run){.buffer = WEFT_PORT_BUFFER,
+                                   .position = s->position,
+                                   .count = s->count,
+                                   .listed = s->position,
+                                   .consecutive = s->consecutive};
+    if (!sends) find_source(channel, p, i, whole_update, way);
   }
-  return WEFT_OK;
+  return make_transfer(channel, p, direction, way);
 }
 
-static weft_status complete(weft_channel *channel) {
-  for (int i = 0; i < channel->part_count; i++) {
-    for (weft_side_name side = 0; side < WEFT_SIDES; side++) {
-      weft_port *p = &channel->ports[i][side];
-      if (p->plan->count == 0) continue;
-      WEFT_TRY(list_runs(channel, p, side));
-      WEFT_TRY(make_transfer(channel, p, side, WEFT_SEND, false));
-      WEFT_TRY(make_transfer(channel, p, side, WEFT_RECEIVE, false));
-      if (can_skip_buffer(channel, p))
-        WEFT_TRY(make_transfer(channel, p, side, side == WEFT_OWNED_SIDE ? WEFT_SEND : WEFT_RECEIVE, true));
-    }
-  }
+static weft_status make_ways(weft_channel *channel) {
+  for (weft_port *p = channel->ports[0]; p < channel->ports[channel->part_count]; p++)
+    for (int which = 0; p->plan->count > 0 && which < WEFT_WAYS; which++) WEFT_TRY(make_way(channel, p, which));
   return WEFT_OK;
 }
 
@@ -177,7 +202,9 @@ weft_status weft_channel_create(weft_layout *layout, const weft_type_facts *type
   WEFT_TRY_ALL(context, made ? prepare(made, &layout->plan, parts) : WEFT_ERROR_MEMORY);
   weft_links_connect(context, &made->links);
   weft_shared_close(&made->region);
-  return weft_agree(context, complete(made));
+  for (int i = 0; i < made->part_count; i++) decide_lending(made, &made->ports[i][WEFT_OWNED_SIDE]);
+  WEFT_TRY(weft_agree(context, WEFT_OK)); /* after which the neighbours see those decisions */
+  return weft_agree(context, make_ways(made));
 }
 
 void weft_channel_destroy(weft_channel *channel) {

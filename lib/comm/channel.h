@@ -3,6 +3,7 @@
 #define WEFT_COMM_CHANNEL_H
 
 #include "lib/comm/layout.h"
+#include "lib/comm/link.h"
 #include "lib/comm/types.h"
 
 typedef struct weft_channel weft_channel;
@@ -12,6 +13,7 @@ typedef struct {
   int worker;
   starpu_data_handle_t arrays[WEFT_SIDES];
   weft_move_shape shape;
+  weft_link_memory owned; /* optional: the owned array, if the node's other ranks can map it */
 } weft_channel_part;
 
 /* Collective. Copies `parts`. Destroy the channel even if this fails. */

@@ -39,50 +39,44 @@ static weft_status describe_exchange(const weft_channel *channel, weft_side_name
   return weft_type_action(type, o.reduction, &e->unpack.action);
 }
 
-/* Sums must zero the ghosts, which packing does on its way, and cannot be received in place. */
-static bool in_place(const exchange *e, const weft_port *p) {
-  return e->from == WEFT_OWNED_SIDE && e->whole &&
-         (p->transfers_in_place[WEFT_SEND] || p->transfers_in_place[WEFT_RECEIVE]);
+static const weft_way *way_of(const exchange *e, const weft_port *p, weft_direction direction) {
+  return &p->ways[e->from == WEFT_OWNED_SIDE && e->whole ? WEFT_WHOLE_UPDATE : (int)direction];
 }
 
 static weft_status submit_move(const weft_channel *channel, const weft_port *ports, const exchange *e, bool packs) {
   const weft_port *p = &ports[packs ? e->from : weft_opposite(e->from)];
-  if (p->plan->count == 0 || in_place(e, p)) return WEFT_OK;
+  const weft_way *way = way_of(e, p, packs ? WEFT_SEND : WEFT_RECEIVE);
+  if (p->plan->count == 0 || way->in_place) return WEFT_OK;
   weft_move_arguments arguments = packs ? e->pack : e->unpack;
   arguments.array = p->shape;
   arguments.array.offset += e->first_column * p->shape.column_stride;
-  arguments.runs = packs ? p->packs : p->unpacks;
+  arguments.runs = way->runs;
   arguments.run_count = p->plan->segment_count;
   const bool accumulates = arguments.action >= WEFT_MOVE_SUM;
   if (accumulates) {
     arguments.turns = p->plan->count;
     arguments.turn_count = p->plan->turn_count;
   }
-  const struct starpu_data_descr pack_buffers[] = {
-      {p->array, arguments.action == WEFT_MOVE_TAKE ? STARPU_RW : STARPU_R},
-      {p->plan->table.handle, STARPU_R},
-      {p->buffer.handle, STARPU_W}};
-  p->unpack_buffers[WEFT_PORT_ARRAY] = (struct starpu_data_descr){p->array, STARPU_RW};
+  way->buffers[WEFT_PORT_ARRAY] =
+      (struct starpu_data_descr){p->array, packs && arguments.action == WEFT_MOVE_COPY ? STARPU_R : STARPU_RW};
   weft_codelet *unpack = accumulates ? &weft_halo_accumulate_codelet : &weft_halo_insert_codelet;
-  return weft_submit(channel->context,
-                     &(weft_task){.codelet = packs ? &weft_halo_pack_codelet : unpack,
-                                  .worker = p->worker,
-                                  .priority = WEFT_PRIORITY_MESSAGE,
-                                  .arguments = &arguments,
-                                  .arguments_size = sizeof arguments,
-                                  .buffers = packs ? pack_buffers : p->unpack_buffers,
-                                  .buffer_count = packs ? WEFT_COUNT(pack_buffers) : p->unpack_buffer_count,
-                                  .work = 2.0 * p->plan->count * (double)e->entry_bytes});
+  return weft_submit(channel->context, &(weft_task){.codelet = packs ? &weft_halo_pack_codelet : unpack,
+                                                    .worker = p->worker,
+                                                    .priority = WEFT_PRIORITY_MESSAGE,
+                                                    .arguments = &arguments,
+                                                    .arguments_size = sizeof arguments,
+                                                    .buffers = way->buffers,
+                                                    .buffer_count = way->buffer_count,
+                                                    .work = 2.0 * p->plan->count * (double)e->entry_bytes});
 }
 
 static weft_status submit_messages(const weft_port *ports, const exchange *e, weft_direction direction) {
   const weft_port *p = &ports[direction == WEFT_SEND ? e->from : weft_opposite(e->from)];
+  const weft_way *way = way_of(e, p, direction);
   if (p->plan->count == 0) return WEFT_OK;
-  if (!in_place(e, p))
-    return weft_transfer_submit(p->transfers[direction],
-                                (weft_transfer_use){p->worker, p->buffer.handle, e->entry_bytes, NULL});
-  return weft_transfer_submit(p->transfers_in_place[direction],
-                              (weft_transfer_use){p->worker, p->array, e->entry_bytes, p->buffer.handle});
+  return weft_transfer_submit(way->transfer,
+                              way->in_place ? (weft_transfer_use){p->worker, p->array, e->entry_bytes, p->buffer.handle}
+                                            : (weft_transfer_use){p->worker, p->buffer.handle, e->entry_bytes, NULL});
 }
 
 weft_status weft_channel_begin(weft_channel *channel, weft_side_name from, const weft_halo_options *options) {

@@ -4,11 +4,13 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
 
+enum { SIGNAL, FIRST, SECOND, MEMORIES };
+
 typedef struct {
   int node; /* -1: no offer */
   int reluctant;
-  weft_shared_key data, signals;
-  size_t data_offset, signal_index;
+  weft_shared_key keys[MEMORIES]; /* of 0 bytes for none */
+  size_t offsets[MEMORIES];
 } offer;
 
 typedef struct weft_handshake {
@@ -16,7 +18,7 @@ typedef struct weft_handshake {
   offer offer;
   int accepted;
   MPI_Request requests[2];
-  weft_shared mapped[2]; /* unless an earlier link has the same region */
+  weft_shared mapped[MEMORIES]; /* unless an earlier link has the same region */
   struct weft_handshake *next;
 } handshake;
 
@@ -34,7 +36,7 @@ weft_status weft_links_add(weft_links *links, weft_link description, weft_link *
 static char *map_once(const weft_links *links, const handshake *until, const weft_shared_key *key,
                       weft_shared *mapped) {
   for (const handshake *h = links->first; h != until; h = h->next)
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < MEMORIES; i++)
       if (h->mapped[i].memory && h->mapped[i].key.inode == key->inode && h->mapped[i].key.process == key->process)
         return h->mapped[i].memory;
   return weft_shared_map(key, mapped) ? mapped->memory : NULL;
@@ -43,11 +45,23 @@ static char *map_once(const weft_links *links, const handshake *until, const wef
 static bool accept_offer(const weft_context *context, const weft_links *links, handshake *h) {
   const offer *o = &h->offer;
   if (o->node < 0 || o->node != context->node || h->link.refuses || (o->reluctant && h->link.reluctant)) return false;
-  const char *data = map_once(links, h, &o->data, &h->mapped[0]);
-  char *signals = map_once(links, h, &o->signals, &h->mapped[1]);
-  if (!data || !signals) return false;
-  h->link.data = data + o->data_offset;
-  h->link.signal = (weft_signal *)signals + o->signal_index;
+  char *memories[MEMORIES] = {0};
+  for (int i = 0; i < MEMORIES; i++) {
+    if (o->keys[i].bytes == 0) continue;
+    char *region = map_once(links, h, &o->keys[i], &h->mapped[i]);
+    if (!region) return false;
+    memories[i] = region + o->offsets[i];
+  }
+  h->link.signal = (weft_signal *)memories[SIGNAL];
+  h->link.first.data = memories[FIRST];
+  h->link.second.data = memories[SECOND];
+  return true;
+}
+
+static bool add_memory(offer *o, int which, weft_link_memory memory) {
+  if (!memory.region || !memory.region->open) return false;
+  o->keys[which] = memory.region->key;
+  o->offsets[which] = (size_t)(memory.data - memory.region->memory);
   return true;
 }
 
@@ -60,10 +74,12 @@ static void start_offers(const weft_context *context, weft_links *links) {
       MPI_Irecv(&h->offer, sizeof h->offer, MPI_BYTE, l->peer, l->tag, context->message_comm, &h->requests[0]);
       continue;
     }
-    if (l->region && l->region->open && links->signals.open)
-      h->offer = (offer){
-          context->node, l->reluctant, l->region->key, links->signals.key, (size_t)(l->data - l->region->memory),
-          index++};
+    const weft_link_memory signal = {links->signals.open ? &links->signals : NULL,
+                                     links->signals.open ? links->signals.memory + index++ * sizeof(weft_signal)
+                                                         : NULL};
+    if (add_memory(&h->offer, SIGNAL, signal) && add_memory(&h->offer, FIRST, l->first)) h->offer.node = context->node;
+    add_memory(&h->offer, SECOND, l->second);
+    h->offer.reluctant = l->reluctant;
     MPI_Isend(&h->offer, sizeof h->offer, MPI_BYTE, l->peer, l->tag, context->message_comm, &h->requests[0]);
   }
 }
@@ -85,14 +101,14 @@ void weft_links_connect(weft_context *context, weft_links *links) {
   for (handshake *h = links->first; h; h = h->next) {
     weft_ranks_wait(&h->requests[1]);
     if (h->accepted && h->link.direction == WEFT_SEND)
-      h->link.signal = (weft_signal *)links->signals.memory + h->offer.signal_index;
+      h->link.signal = (weft_signal *)(links->signals.memory + h->offer.offsets[SIGNAL]);
   }
   weft_shared_close(&links->signals);
 }
 
 void weft_links_destroy(weft_links *links) {
   for (handshake *h = links->first; h; h = h->next)
-    for (int i = 0; i < 2; i++) weft_shared_destroy(&h->mapped[i]);
+    for (int i = 0; i < MEMORIES; i++) weft_shared_destroy(&h->mapped[i]);
   weft_shared_destroy(&links->signals);
   weft_pool_free(&links->pool);
 }

@@ -13,19 +13,25 @@ typedef enum { WEFT_SEND, WEFT_RECEIVE } weft_direction;
 typedef struct {
   _Alignas(128) uint64_t posted;
   size_t offset, bytes;
+  bool uses_second; /* set by the sender during set-up: some messages are in its second memory */
   _Alignas(128) uint64_t read;
 } weft_signal;
+
+/* The sender gives both fields, and the receiver learns `data`. */
+typedef struct {
+  const weft_shared *region;
+  const char *data; /* within the region: what offsets count from */
+} weft_link_memory;
 
 /* One end of a series of messages. */
 typedef struct {
   weft_direction direction;
   int peer, tag;
-  const weft_shared *region; /* the sender's, or NULL: this end cannot link */
-  const char *data;          /* what offsets count from: the sender gives it, within `region`; the receiver learns it */
-  bool refuses;              /* a receiver that cannot link */
-  bool reluctant;            /* if both ends are, they use MPI */
-  bool lends;                /* the receiver copies nothing: a later task reads `data` and then raises `read` */
-  weft_signal *signal;       /* NULL unless they did link */
+  weft_link_memory first, second; /* the second is optional; a sender without the first cannot link */
+  bool refuses;                   /* a receiver that cannot link */
+  bool reluctant;                 /* if both ends are, they use MPI */
+  bool lends;          /* the receiver copies nothing: a later task reads the memory and then raises `read` */
+  weft_signal *signal; /* NULL unless they did link */
 } weft_link;
 
 /* The links of one object. Starts as {0}. */

@@ -80,7 +80,7 @@ static bool test_linked(weft_transfer *transfer, int index) {
   if (signal->bytes != bytes) complain(transfer, index, MPI_SUCCESS, WEFT_ERROR_ARGUMENT);
   if (message->link->lends) return true;
   if (signal->bytes == bytes)
-    memcpy(transfer->data + message->offset * transfer->item_bytes, message->link->data + signal->offset, bytes);
+    memcpy(transfer->data + message->offset * transfer->item_bytes, message->link->first.data + signal->offset, bytes);
   __atomic_store_n(&signal->read, signal->read + 1, __ATOMIC_RELEASE);
   return true;
 }

@@ -58,22 +58,25 @@ static weft_status count_turns(weft_pool *pool, weft_local array_count, weft_sid
 
 static weft_status build_side(builder *b, const pairing *pairings, size_t count, weft_local array_count,
                               weft_side *side) {
-  WEFT_CHECK(count <= INT32_MAX / 2, WEFT_ERROR_ARGUMENT, "a part exchanges %zu entries, and the limit is %d", count,
-             INT32_MAX / 2);
+  WEFT_CHECK(count <= INT32_MAX / 3, WEFT_ERROR_ARGUMENT, "a part exchanges %zu entries, and the limit is %d", count,
+             INT32_MAX / 3);
   side->count = (weft_local)count;
   for (size_t i = 0; i < count; i++) side->segment_count += starts_segment(pairings, i);
   WEFT_NEW(&b->plan->pool, side->segments, side->segment_count);
   if (count == 0) return WEFT_OK;
-  WEFT_TRY(weft_buffer_create(b->context, WEFT_BUFFER_CONSTANT, 2 * count, sizeof(int32_t), &side->table));
+  WEFT_TRY(weft_buffer_create(b->context, WEFT_BUFFER_CONSTANT, 3 * count, sizeof(int32_t), &side->table));
   weft_segment *segment = side->segments;
   for (size_t i = 0; i < count; i++) {
     const pairing *p = &pairings[i];
     if (starts_segment(pairings, i)) {
       segment += i > 0;
-      *segment = (weft_segment){p->peer_rank, p->peer_part, (weft_local)i, 0, p->peer_position, p->index, p->number};
+      *segment = (weft_segment){p->peer_rank,     p->peer_part, (weft_local)i, 0,
+                                p->peer_position, p->index,     p->peer_index, p->number};
     }
+    if (p->peer_index - segment->count != segment->peer_consecutive) segment->peer_consecutive = -1;
     if (p->index - segment->count++ != segment->consecutive) segment->consecutive = -1;
     ((int32_t *)side->table.host)[i] = p->index;
+    ((int32_t *)side->table.host)[2 * count + i] = p->peer_index;
   }
   return count_turns(&b->pool, array_count, side);
 }

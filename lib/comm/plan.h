@@ -14,9 +14,10 @@ typedef enum { WEFT_OWNED_SIDE, WEFT_GHOST_SIDE, WEFT_SIDES } weft_side_name;
 /* The entries of a side that pair up, in order, with those of a segment on the other side of one part. */
 typedef struct {
   int rank, part;
-  weft_local position, count; /* within the side */
-  weft_local peer_position;   /* within the peer's side */
-  weft_local consecutive;     /* the first index if they rise by one, else -1 */
+  weft_local position, count;  /* within the side */
+  weft_local peer_position;    /* within the peer's side */
+  weft_local consecutive;      /* the first index if they rise by one, else -1 */
+  weft_local peer_consecutive; /* the same for the peer's indices */
   int number; /* the same at both ends; no other ghost segment between the two ranks, that way, has it */
 } weft_segment;
 
@@ -24,7 +25,8 @@ typedef struct {
   weft_local count;
   int segment_count;
   weft_segment *segments; /* by rank, then part */
-  weft_buffer table; /* `count` indices into the part's array, then their `count` turns (see weft_move_arguments) */
+  /* `count` indices into the part's array, their turns (see weft_move_arguments), and their partners' indices. */
+  weft_buffer table;
   int turn_count;
 } weft_side;
 

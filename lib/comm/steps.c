@@ -83,8 +83,7 @@ weft_status weft_step_messages(weft_collective *c, weft_direction direction, int
     const weft_link end = {.direction = direction,
                            .peer = c->context_ranks[m->peer],
                            .tag = c->tags.first + m->tag,
-                           .region = &place.region->shared,
-                           .data = address(place),
+                           .first = {&place.region->shared, address(place)},
                            .refuses = place.region->in_gpu_memory};
     WEFT_TRY(weft_links_add(&c->links, end, &link));
     kept[kept_count++] = (weft_message){end.peer, end.tag, m->offset, m->count, link};

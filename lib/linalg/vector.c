@@ -7,19 +7,31 @@
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/resident.h"
 
-/* The home worker writes first, so that the pages lie next to it. A buffer's spare line allows whole doubles. */
-static weft_status allocate_array(weft_context *context, int worker, size_t count, size_t entry_bytes,
-                                  weft_buffer *array) {
-  WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PLAIN, count, entry_bytes, array));
-  const weft_pointwise_arguments arguments = {.entries = (count * entry_bytes + 7) / 8, .block = 1, .buffer_count = 1};
-  if (count == 0) return WEFT_OK;
+/* The home worker writes first, so that the pages lie next to it. There is room for whole doubles. */
+static weft_status zero_array(weft_context *context, int worker, size_t bytes, const weft_buffer *array) {
+  const weft_pointwise_arguments arguments = {.entries = (bytes + 7) / 8, .block = 1, .buffer_count = 1};
+  if (bytes == 0) return WEFT_OK;
   return weft_submit_now(context, &(weft_task){.codelet = &weft_vector_set_codelet,
                                                .worker = worker,
                                                .arguments = &arguments,
                                                .arguments_size = sizeof arguments,
                                                .buffers = &(struct starpu_data_descr){array->handle, STARPU_W},
                                                .buffer_count = 1,
-                                               .work = (double)(count * entry_bytes)});
+                                               .work = (double)bytes});
+}
+
+/* Shared memory saves an update one of its two copies, but has no huge pages, which a large array needs more. */
+static size_t shared_bytes(const weft_vector *vector, const weft_type_facts *type, int p) {
+  const weft_layout *layout = vector->layout;
+  const size_t bytes =
+      (size_t)layout->parts[p].owned_count * (size_t)vector->block * type->real_bytes * (size_t)type->width;
+  const weft_side *side = &layout->plan.sides[p][WEFT_OWNED_SIDE];
+  const int rank = layout->context->rank;
+  const bool others_read =
+      side->count > 0 && (side->segments[0].rank != rank || side->segments[side->segment_count - 1].rank != rank);
+  return others_read && layout->context->node >= 0 && bytes < WEFT_HUGE_BUFFER && !weft_home_is_gpu(layout->context, p)
+             ? (bytes / 4096 + 1) * 4096
+             : 0;
 }
 
 /* Fills in the defaults. Entries and columns must not fall on each other. */
@@ -55,11 +67,14 @@ static weft_status make_part(weft_vector *vector, const weft_type_facts *type, i
     const size_t skipped =
         side == WEFT_GHOST_SIDE ? counts[WEFT_OWNED_SIDE] * (size_t)array.entry_stride * value_bytes : 0;
     const size_t entry_bytes = (size_t)vector->block * value_bytes;
-    if (array.values)
-      weft_buffer_borrow(context, part->worker, (char *)array.values + skipped, counts[side], entry_bytes,
-                         &part->arrays[side]);
+    char *memory = array.values              ? (char *)array.values + skipped
+                   : side == WEFT_OWNED_SIDE ? (char *)end->owned.data
+                                             : NULL;
+    if (memory)
+      weft_buffer_borrow(context, part->worker, memory, counts[side], entry_bytes, &part->arrays[side]);
     else
-      WEFT_TRY(allocate_array(context, part->worker, counts[side], entry_bytes, &part->arrays[side]));
+      WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PLAIN, counts[side], entry_bytes, &part->arrays[side]));
+    if (!array.values) WEFT_TRY(zero_array(context, part->worker, counts[side] * entry_bytes, &part->arrays[side]));
     end->arrays[side] = part->arrays[side].handle;
   }
   end->worker = part->worker;
@@ -74,7 +89,16 @@ static weft_status allocate(weft_vector description, const weft_type_facts *type
   **vector = description;
   WEFT_NEW(&(*vector)->pool, (*vector)->parts, part_count);
   WEFT_NEW(&(*vector)->pool, *ends, part_count);
-  for (int p = 0; p < part_count; p++) WEFT_TRY(make_part(*vector, type, p, arrays ? &arrays[p] : NULL, &(*ends)[p]));
+  weft_shared *shared = &(*vector)->shared;
+  size_t offset = 0;
+  for (int p = 0; !arrays && p < part_count; p++) offset += shared_bytes(*vector, type, p);
+  if (offset > 0) WEFT_TRY(weft_shared_create(offset, shared));
+  for (int p = 0; p < part_count; p++) {
+    const size_t bytes = arrays ? 0 : shared_bytes(*vector, type, p);
+    offset -= bytes;
+    if (bytes > 0) (*ends)[p].owned = (weft_link_memory){shared, shared->memory + offset};
+    WEFT_TRY(make_part(*vector, type, p, arrays ? &arrays[p] : NULL, &(*ends)[p]));
+  }
   return WEFT_OK;
 }
 
@@ -90,7 +114,9 @@ static weft_status build(weft_layout *layout, int block, weft_type type, const w
   weft_channel_part *ends = NULL;
   WEFT_TRY_ALL(context,
                allocate((weft_vector){.layout = layout, .block = block, .type = type}, &facts, arrays, &ends, vector));
-  return weft_channel_create(layout, &facts, block, ends, &(*vector)->channel);
+  WEFT_TRY(weft_channel_create(layout, &facts, block, ends, &(*vector)->channel));
+  weft_shared_close(&(*vector)->shared);
+  return WEFT_OK;
 }
 
 static weft_status create(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
@@ -128,6 +154,7 @@ void weft_vector_destroy(weft_vector *vector) {
     for (int side = 0; side < WEFT_SIDES; side++) weft_buffer_destroy(&vector->parts[p].arrays[side]);
     weft_gpu_forget(vector->parts[p].event);
   }
+  weft_shared_destroy(&vector->shared);
   weft_pool_free(&vector->pool);
 }
 

@@ -20,6 +20,7 @@ struct weft_vector {
   weft_type type;
   bool strided;
   weft_vector_part *parts;
+  weft_shared shared; /* the owned arrays that the node's other ranks read */
   weft_channel *channel;
 };
 

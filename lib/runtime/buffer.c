@@ -16,7 +16,7 @@ enum { LINE = 64, HUGE_PAGE = 2 << 20 };
 static void *allocate(size_t bytes) {
   void *memory = NULL;
   if (posix_memalign(&memory, LINE, bytes) != 0) return NULL;
-  if (bytes >= (size_t)2 * HUGE_PAGE) {
+  if (bytes >= WEFT_HUGE_BUFFER) {
     const size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
     (void)madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
   }

@@ -11,6 +11,9 @@ typedef enum {
   WEFT_BUFFER_CONSTANT /* zeroed; filled through `host` before its first task, then only read, with no dependencies */
 } weft_buffer_kind;
 
+/* Host buffers from this size on lie in huge pages. */
+enum { WEFT_HUGE_BUFFER = 4 << 20 };
+
 typedef enum { WEFT_MEMORY_BORROWED, WEFT_MEMORY_HEAP, WEFT_MEMORY_PINNED, WEFT_MEMORY_GPU } weft_memory_origin;
 
 /* A StarPU vector. Starts as {0}. */
