@@ -12,6 +12,11 @@ typedef struct {
 
 static weft_status update(void *v) { return weft_halo_update(v); }
 
+static weft_status rewrite_and_update(void *v) {
+  WEFT_TRY(weft_vector_combine(2, v, -1, v, v));
+  return weft_halo_update(v);
+}
+
 static weft_status set_up(weft_context *context, const ring *r, exchange *e) {
   weft_location *ghosts = calloc(2 * (size_t)r->count, sizeof *ghosts);
   for (int g = 0; ghosts && g < 2 * r->count; g++)
@@ -31,22 +36,22 @@ static weft_status set_up(weft_context *context, const ring *r, exchange *e) {
 static weft_status time_case(const command_line *line, const ring *r, double budget, exchange *e) {
   WEFT_TRY(set_up(line->context, r, e));
   double seconds = 0, *ghosts = NULL;
-  WEFT_TRY(bench_time_replayed(line->context, update, e->v, budget, &seconds));
+  WEFT_TRY(bench_time_replayed(line->context, r->rewrites ? rewrite_and_update : update, e->v, budget, &seconds));
   WEFT_TRY(weft_vector_acquire(e->v, 0, WEFT_READ, NULL, &ghosts));
   const double check = ring_check(r, ghosts);
   weft_vector_release(e->v, 0);
   char name[80];
-  snprintf(name, sizeof name, "%s, block %d, %.0f KiB a neighbour", r->gap > 1 ? "scattered" : "contiguous", r->block,
-           r->count * r->block / 128.0);
-  return print_result(line, json_pack("{ss ss sf sf s[iii]}", "case", name, "unit", "us", "value", 1e6 * seconds,
-                                      "check", check, "ring", r->count, r->gap, r->block));
+  snprintf(name, sizeof name, "%s, block %d, %.0f KiB a neighbour%s", r->gap > 1 ? "scattered" : "contiguous", r->block,
+           r->count * r->block / 128.0, r->rewrites ? ", rewritten" : "");
+  return print_result(line, json_pack("{ss ss sf sf s[iiii]}", "case", name, "unit", "us", "value", 1e6 * seconds,
+                                      "check", check, "ring", r->count, r->gap, r->block, r->rewrites));
 }
 
 static weft_status run(const command_line *line, bool quick) {
   const bool alone = weft_rank_count(line->context) == 1;
-  const ring kinds[] = {{0, 3, 8}, {0, 3, alone ? 11 : 1}, {0, alone ? 3 : 1, alone ? 64 : 8}};
+  const ring kinds[] = {{0, 3, 8, 0}, {0, 3, alone ? 11 : 1, 0}, {0, alone ? 3 : 1, alone ? 64 : 8, 0}, {0, 3, 8, 1}};
   const int between_ranks[] = {1, 64, 1024, 16, 256, 4096, 0}, within_one[] = {65536, 4096, 262144, 0}; /* KiB */
-  for (int k = 0; k < 3; k++) {
+  for (int k = 0; k < 4 - alone; k++) {
     for (const int *size = alone ? within_one : between_ranks, *first = size;
          *size && (!quick || size < first + 3 - alone); size++) {
       ring r = kinds[k];

@@ -1,10 +1,11 @@
 /* The work of the `halo` benchmark and of its peers. Each rank has `count` ghosts from the rank before it and as many
- * from the one after: the first and the last of that rank's entries, either all of them or every `gap`-th. */
+ * from the one after: the first and the last of that rank's entries, either all of them or every `gap`-th. With
+ * `rewrites`, each step first writes all owned entries, so that none stays in a neighbour's cache. */
 #ifndef WEFT_BENCH_RING_H
 #define WEFT_BENCH_RING_H
 
 typedef struct {
-  int count, gap, block;
+  int count, gap, block, rewrites;
 } ring;
 
 static inline int ring_owned(const ring *r) { return 2 * r->count * r->gap; }

@@ -24,13 +24,19 @@ static void report(weft_context *context) {
   free(text);
 }
 
-static bool any_pending(bool advance) {
+static bool any_pending(void) {
   bool any = false;
-  for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
-    if (advance) weft_pending_poll(worker);
-    any |= weft_pending_any(worker);
-  }
+  for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) any |= weft_pending_any(worker);
   return any;
+}
+
+/* Returns how long to sleep next. Each waking takes some microseconds from a worker, so it is rare until it helps. */
+static double advance(double slept) {
+  static const double SHORTEST = 250e-6, LONGEST = 2e-3;
+  bool helped = false;
+  for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++)
+    helped |= weft_pending_poll_if_neglected(worker);
+  return helped || slept < SHORTEST ? SHORTEST : slept * 1.25 < LONGEST ? slept * 1.25 : LONGEST;
 }
 
 /* Sleeps for `seconds`, or without end for 0. */
@@ -51,13 +57,13 @@ static void *watch(void *argument) {
   double moved = weft_clock();
   double looked = moved;
   bool reported = false;
-  for (;;) {
-    const bool pending = any_pending(monitor->advances);
+  for (double nap = monitor->stall_seconds ? 0.25 : 0;;) {
+    if (monitor->advances) nap = advance(nap);
     if (monitor->stall_seconds && weft_clock() - looked > 0.2) {
       looked = weft_clock();
       const unsigned before = activity;
       activity = weft_pending_activity();
-      if (!pending || activity != before) {
+      if (!any_pending() || activity != before) {
         moved = looked;
         reported = false;
       } else if (!reported && looked - moved >= monitor->stall_seconds) {
@@ -65,7 +71,6 @@ static void *watch(void *argument) {
         reported = true;
       }
     }
-    const double nap = monitor->advances ? (pending ? 50e-6 : 500e-6) : monitor->stall_seconds ? 0.25 : 0;
     if (!await_request(monitor, nap)) continue;
     if (monitor->stopping) return NULL;
     report(context);
@@ -75,7 +80,10 @@ static void *watch(void *argument) {
 weft_status weft_monitor_start(weft_context *context, const weft_options *options) {
   weft_monitor *monitor = &context->monitor;
   monitor->stall_seconds = options->stall_seconds;
-  monitor->advances = options->progress_thread;
+  int on_node = 0;
+  MPI_Comm_size(context->node_comm, &on_node);
+  monitor->advances =
+      options->progress_thread == WEFT_AUTO ? on_node < context->rank_count : options->progress_thread == WEFT_ON;
   sem_init(&monitor->requests, 0, 0);
   monitor->started = pthread_create(&monitor->thread, NULL, watch, context) == 0;
   WEFT_CHECK(monitor->started, WEFT_ERROR_RUNTIME, "cannot start a thread");

@@ -19,15 +19,6 @@ static weft_status complete_count(const char *option, const char *variable, int 
   return WEFT_OK;
 }
 
-static weft_status complete_switch(const char *variable, bool *on) {
-  const char *text = getenv(variable);
-  if (!text || !*text) return WEFT_OK;
-  WEFT_CHECK(strcmp(text, "0") == 0 || strcmp(text, "1") == 0, WEFT_ERROR_ARGUMENT, "%s is \"%s\": it must be 0 or 1",
-             variable, text);
-  *on |= *text == '1';
-  return WEFT_OK;
-}
-
 /* Keeps `*choice` unless the variable is set. */
 static weft_status read_choice(const char *variable, const char *const names[3], int *choice) {
   const char *text = getenv(variable);
@@ -38,15 +29,21 @@ static weft_status read_choice(const char *variable, const char *const names[3],
                    names[2]);
 }
 
+/* For an enum of three values, of which the first is auto. */
+static weft_status complete_choice(const char *variable, const char *second, const char *third, int *choice) {
+  WEFT_CHECK(*choice >= 0 && *choice < 3, WEFT_ERROR_ARGUMENT,
+             "the option that %s stands for is %d, which means nothing", variable, *choice);
+  return *choice ? WEFT_OK : read_choice(variable, (const char *[]){"auto", second, third}, choice);
+}
+
 weft_status weft_options_complete(weft_options *options) {
-  int device = (int)options->device;
-  if (device == WEFT_DEVICE_AUTO)
-    WEFT_TRY(read_choice("WEFT_DEVICE", (const char *[]){"auto", "cpu", "cuda"}, &device));
-  WEFT_CHECK(device >= WEFT_DEVICE_AUTO && device <= WEFT_DEVICE_CUDA, WEFT_ERROR_ARGUMENT, "%d is not a weft_device",
-             device);
-  options->device = (weft_device)device;
-  WEFT_TRY(complete_switch("WEFT_PROGRESS_THREAD", &options->progress_thread));
-  WEFT_TRY(complete_switch("WEFT_MPI_ONLY", &options->mpi_only));
+  int choices[] = {(int)options->device, (int)options->progress_thread, (int)options->shared_memory};
+  WEFT_TRY(complete_choice("WEFT_DEVICE", "cpu", "cuda", &choices[0]));
+  WEFT_TRY(complete_choice("WEFT_PROGRESS_THREAD", "on", "off", &choices[1]));
+  WEFT_TRY(complete_choice("WEFT_SHARED_MEMORY", "on", "off", &choices[2]));
+  options->device = (weft_device)choices[0];
+  options->progress_thread = (weft_switch)choices[1];
+  options->shared_memory = (weft_switch)choices[2];
   WEFT_TRY(
       complete_count("seconds before a stall is reported", "WEFT_STALL_SECONDS", 1000000, &options->stall_seconds));
   WEFT_TRY(complete_count("threads", "WEFT_THREADS", STARPU_MAXCPUS, &options->threads));

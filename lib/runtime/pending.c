@@ -8,6 +8,7 @@
 typedef struct {
   _Alignas(64) atomic_bool locked;
   atomic_int count;
+  atomic_bool polled;
   unsigned activity;
   weft_pending *first;
 } pending_list;
@@ -65,6 +66,7 @@ bool weft_pending_any(int worker) { return atomic_load_explicit(&lists[worker].c
 bool weft_pending_poll(int worker) {
   pending_list *list = &lists[worker];
   if (!weft_pending_any(worker) || !try_lock(list)) return false;
+  atomic_store_explicit(&list->polled, true, memory_order_relaxed);
   weft_pending *done = NULL;
   for (weft_pending **link = &list->first, *pending; (pending = *link);) {
     if (pending->test(pending)) {
@@ -85,6 +87,13 @@ bool weft_pending_poll(int worker) {
     release.function(release.argument);
   }
   return any;
+}
+
+bool weft_pending_poll_if_neglected(int worker) {
+  const bool neglected = weft_pending_any(worker) && !atomic_load(&lists[worker].polled);
+  if (neglected) weft_pending_poll(worker);
+  atomic_store(&lists[worker].polled, false);
+  return neglected;
 }
 
 unsigned weft_pending_activity(void) {

@@ -26,6 +26,11 @@ on_ranks() {
   "${launcher[@]}" -n "$@"
 }
 
+# The path of a C test, which is in the build tree or on PATH.
+program_path() {
+  if [[ -x $WEFT_BUILD/$1 ]]; then echo "$WEFT_BUILD/$1"; else command -v "${1##*/}"; fi
+}
+
 # fails_with STATUS WORDS COMMAND...: the command exits with STATUS and has WORDS on its standard error.
 fails_with() {
   local status=0

@@ -11,8 +11,15 @@ typedef struct {
   MPI_Datatype entry;
 } exchange;
 
+static void rewrite(const exchange *e) {
+  double *owned = e->owned;
+  for (long i = 0, count = e->ring.rewrites ? (long)ring_owned(&e->ring) * e->ring.block : 0; i < count; i++)
+    owned[i] = 2 * owned[i] - owned[i];
+}
+
 static void update_by_forest(void *data) {
   const exchange *e = data;
+  rewrite(e);
   PetscCallAbort(MPI_COMM_WORLD, PetscSFBcastBegin(e->forest, e->entry, e->owned, e->ghosts, MPI_REPLACE));
   PetscCallAbort(MPI_COMM_WORLD, PetscSFBcastEnd(e->forest, e->entry, e->owned, e->ghosts, MPI_REPLACE));
 }
@@ -20,6 +27,7 @@ static void update_by_forest(void *data) {
 static void update_by_hand(void *data) {
   const exchange *e = data;
   const ring r = e->ring;
+  rewrite(e);
   const int values = r.count * r.block, rank = peer_rank(), count = peer_rank_count();
   MPI_Request requests[4];
   for (int half = 0; half < 2; half++)
@@ -35,7 +43,8 @@ static void update_by_hand(void *data) {
 }
 
 static PetscErrorCode time_case(const json_t *work, double budget) {
-  const ring r = {peer_integer(work, "ring", 0), peer_integer(work, "ring", 1), peer_integer(work, "ring", 2)};
+  const ring r = {peer_integer(work, "ring", 0), peer_integer(work, "ring", 1), peer_integer(work, "ring", 2),
+                  peer_integer(work, "ring", 3)};
   PetscSFNode *owners = NULL;
   PetscCall(PetscMalloc1(2 * r.count, &owners));
   for (int g = 0; g < 2 * r.count; g++)

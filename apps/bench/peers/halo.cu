@@ -18,7 +18,7 @@ static void wait_for_copies() { cudaDeviceSynchronize(); }
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   for (json_t *work; (work = peer_next_case()); json_decref(work)) {
-    const ring r = {peer_integer(work, "ring", 0), peer_integer(work, "ring", 1), peer_integer(work, "ring", 2)};
+    const ring r = {peer_integer(work, "ring", 0), peer_integer(work, "ring", 1), peer_integer(work, "ring", 2), 0};
     const size_t count = 2 * (size_t)r.count * r.block;
     double *values = peer_doubles(count);
     for (size_t i = 0; i < count; i++)

@@ -16,6 +16,8 @@ typedef enum {
   WEFT_DEVICE_CUDA
 } weft_device;
 
+typedef enum { WEFT_AUTO = 0, WEFT_ON, WEFT_OFF } weft_switch;
+
 enum { WEFT_MAX_PARTS = 1024 };
 
 /** A field left at zero takes the environment variable named beside it, or else the default. */
@@ -24,12 +26,13 @@ typedef struct {
   int threads;        /**< WEFT_THREADS: workers on each rank, GPU drivers included. Default: one a core. */
   int parts;          /**< WEFT_PARTS: parts on each rank. Default: one a GPU, or else one a CPU worker. */
   int stall_seconds;  /**< WEFT_STALL_SECONDS: weft_report_stall() is called when no message moves for this long. */
-  /** WEFT_PROGRESS_THREAD=1: messages advance during long tasks too, not just between tasks, at the price of a thread
-   *  that wakes 10,000 times a second while any is in flight. */
-  bool progress_thread;
+  /** WEFT_PROGRESS_THREAD: auto, on or off. The thread advances messages that long tasks keep their worker from, and
+   *  wakes 500 to 4,000 times a second. Default: on if the ranks span several nodes. */
+  weft_switch progress_thread;
   /** WEFT_TRACE: a new or empty folder for a trace of all ranks, which weft_finalize() completes. Rank 0's counts. */
   const char *trace;
-  bool mpi_only; /**< WEFT_MPI_ONLY=1: ranks of one node talk through MPI too, not through shared memory. */
+  /** WEFT_SHARED_MEMORY: auto, on or off. Off, the ranks of a node talk through MPI too. Default: on. */
+  weft_switch shared_memory;
 } weft_options;
 
 /** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */
