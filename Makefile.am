@@ -22,6 +22,7 @@ include lib/runtime/trace/local.am
 include lib/comm/local.am
 include lib/linalg/local.am
 include lib/cell/local.am
+include lib/fem/local.am
 include lib/io/local.am
 include codelets/common/local.am
 include codelets/halo/local.am
@@ -29,6 +30,8 @@ include codelets/collective/local.am
 include codelets/vector/local.am
 include codelets/reduce/local.am
 include codelets/cg/local.am
+include codelets/element/local.am
+include codelets/form/local.am
 include codelets/lanes/local.am
 include codelets/batch/local.am
 include codelets/chemistry/local.am
@@ -40,6 +43,7 @@ include tests/support/local.am
 include tests/cell/local.am
 include tests/comm/local.am
 include tests/linalg/local.am
+include tests/fem/local.am
 include tests/runtime/local.am
 include tests/apps/local.am
 

@@ -14,6 +14,12 @@ typedef struct {
   int cells[3];
   double lower[3];
   double upper[3];
+  bool periodic[3]; /**< Joins the two sides; needs two cells or more. */
+
+  /** Optional: moves a point of the box, and so each cell's vertices. It is called for as long as the mesh lives. */
+  void (*map)(double point[3], void *data);
+  void *data;
+  bool curved; /**< The map also moves the middles of edges, faces and cells, which makes them quadratic. */
 } weft_box;
 
 /** Collective. */

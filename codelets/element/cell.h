@@ -1,0 +1,156 @@
+/* A physics applied to one cell by sum factorisation: the body of the CPU and CUDA kernels. Include the physics first.
+ *
+ * Values go from the nodes to the points, and are differentiated there. The lines along the last direction stay in
+ * registers from their derivative, through the physics, to its transpose. */
+#ifndef WEFT_ELEMENT_CELL_H
+#define WEFT_ELEMENT_CELL_H
+
+#include "codelets/element/constraints.h"
+#include "codelets/element/point.h"
+#include "codelets/element/separable.h"
+
+/* The library's constant-coefficient form has a kernel for each kind of cell. Any other has one for all. */
+#ifndef WEFT_PHYSICS_BY_KIND
+#define WEFT_PHYSICS_BY_KIND 0
+#endif
+
+/* Number `k` of a cell's map is one that its kernel reads. */
+WEFT_INLINE bool weft_cell_needs(int dimension, weft_cell_kind kind, int k) {
+  return !WEFT_PHYSICS_BY_KIND || kind != WEFT_CARTESIAN || k % (dimension + 1) == dimension;
+}
+
+WEFT_INLINE void weft_cell_change_basis(weft_shape s, const weft_team *team, const weft_cell_job *job, bool back) {
+  const weft_contraction c = {s.points, s.nodes, 1, WEFT_EVEN_ODD, back, false};
+  WEFT_UNROLL
+  for (int turn = 0; turn < s.dimension; turn++) {
+    for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
+      weft_reals *values = weft_work(s, team, component, 0);
+      weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_VALUES), back ? turn : s.dimension - 1 - turn, values, values);
+    }
+    weft_team_sync();
+  }
+}
+
+/* Array 1 + d gets the derivative in direction d, for all but the last; or its transpose is added to the values. */
+WEFT_INLINE void weft_cell_differentiate(weft_shape s, const weft_team *team, const weft_cell_job *job, bool back) {
+  const weft_contraction c = {s.points, s.points, -1, WEFT_EVEN_ODD, back, back};
+  WEFT_UNROLL
+  for (int d = 0; d < s.dimension - 1; d++) {
+    for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
+      weft_reals *values = weft_work(s, team, component, 0), *slopes = weft_work(s, team, component, 1 + d);
+      weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_SLOPES), d, back ? slopes : values, back ? values : slopes);
+    }
+    if (back || d == s.dimension - 2) weft_team_sync();
+  }
+}
+
+/* A line along the last direction. */
+typedef struct {
+  weft_reals value[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
+  weft_reals slope[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
+} weft_cell_line;
+
+/* Runs the physics at point k of the line, which is at `place` in the arrays and is the cell's point `number`. */
+WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, weft_cell_line *line, int k, int place,
+                                 int number, weft_point *point) {
+  const int last = s.dimension - 1;
+  WEFT_UNROLL
+  for (int n = 0; n < WEFT_PHYSICS_COEFFICIENTS; n++) {
+    const double *from = team->coefficients + (number * WEFT_PHYSICS_COEFFICIENTS + n) * team->group;
+    point->coefficients[n] = team->one_cell ? weft_broadcast((weft_real)*from) : weft_read_doubles(from);
+  }
+  WEFT_UNROLL
+  for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
+    point->value[c] = line->value[c][k];
+    point->slope[c][last] = line->slope[c][k];
+    WEFT_UNROLL
+    for (int d = 0; d < last; d++) point->slope[c][d] = weft_work(s, team, c, 1 + d)[place];
+  }
+  weft_physics_point(point);
+  WEFT_UNROLL
+  for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
+    line->value[c][k] = point->value[c];
+    line->slope[c][k] = point->slope[c][last];
+    WEFT_UNROLL
+    for (int d = 0; d < last; d++) weft_work(s, team, c, 1 + d)[place] = point->slope[c][d];
+  }
+}
+
+WEFT_INLINE void weft_cell_points_on_line(weft_shape s, weft_cell_kind kind, const weft_team *team,
+                                          const weft_cell_job *job, int a, int b, weft_cell_line *line) {
+  const weft_real *points = weft_table(job, WEFT_TABLE_POINTS), *weights = weft_table(job, WEFT_TABLE_WEIGHTS);
+  const weft_real weight = s.dimension == 3 ? weights[a] * weights[b] : weights[a];
+  const int last = s.dimension - 1, start = weft_line_start(s, last, a, b);
+  weft_map_line map;
+  weft_point point;
+  point.dimension = s.dimension;
+  point.parameters = weft_table(job, WEFT_TABLE_PARAMETERS);
+  weft_map_on_line(s.dimension, kind, team->map, s.teams, weft_broadcast(points[a]), weft_broadcast(points[b]), &map);
+  if (kind <= WEFT_AFFINE) weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(0), &point.map);
+  WEFT_UNROLL_ON_GPU
+  for (int k = 0; k < s.points; k++) {
+    if (kind > WEFT_AFFINE)
+      weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(points[k]), &point.map);
+    point.weight = weight * weights[k];
+    weft_cell_point(s, team, line, k, start + k * weft_step(s, last), a + s.points * (b + weft_layers(s, s.points) * k),
+                    &point);
+  }
+}
+
+WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_team *team, const weft_cell_job *job) {
+  const weft_contraction forth = {s.points, s.points, -1, WEFT_EVEN_ODD, false, false};
+  const weft_contraction back = {s.points, s.points, -1, WEFT_EVEN_ODD, true, true};
+  const weft_real *slopes = weft_table(job, WEFT_TABLE_SLOPES);
+  const int last = s.dimension - 1, step = weft_step(s, last);
+  WEFT_EACH_LINE(team, a, b, s.points, weft_layers(s, s.points)) {
+    const int start = weft_line_start(s, last, a, b);
+    weft_cell_line line;
+    WEFT_UNROLL
+    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
+      WEFT_UNROLL
+      for (int k = 0; k < s.points; k++) line.value[c][k] = weft_work(s, team, c, 0)[start + k * step];
+      weft_contract(forth, slopes, line.value[c], 1, line.slope[c], 1);
+    }
+    if (!WEFT_PHYSICS_BY_KIND || kind == WEFT_CURVED)
+      weft_cell_points_on_line(s, WEFT_CURVED, team, job, a, b, &line);
+    else if (kind == WEFT_MULTILINEAR)
+      weft_cell_points_on_line(s, WEFT_MULTILINEAR, team, job, a, b, &line);
+    else
+      weft_cell_points_on_line(s, WEFT_AFFINE, team, job, a, b, &line);
+    WEFT_UNROLL
+    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
+      weft_contract(back, slopes, line.slope[c], 1, line.value[c], 1);
+      WEFT_UNROLL
+      for (int k = 0; k < s.points; k++) weft_work(s, team, c, 0)[start + k * step] = line.value[c][k];
+    }
+  }
+  weft_team_sync();
+}
+
+/* Replaces the gathered values by the cell's share of the result. It has the barriers that both sides need. */
+WEFT_INLINE void weft_cell_apply(weft_shape s, weft_cell_kind kind, const weft_team *team, const weft_cell_job *job) {
+  const bool collocated = s.points == s.nodes && job->rule.collocated;
+  const weft_real *half = weft_table(job, WEFT_TABLE_HALF);
+  if (team->any_fixed)
+    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) weft_zero_fixed(s, team, weft_work(s, team, c, 0));
+  weft_team_sync();
+  if (weft_team_hangs(team, job))
+    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++)
+      weft_resolve_hanging(s, team, half, false, weft_work(s, team, c, 0));
+
+  if (WEFT_PHYSICS_BY_KIND && s.points == s.nodes && kind == WEFT_CARTESIAN) {
+    weft_separable_apply(s, team, job);
+  } else {
+    if (!collocated) weft_cell_change_basis(s, team, job, false);
+    weft_cell_differentiate(s, team, job, false);
+    weft_cell_points(s, kind, team, job);
+    weft_cell_differentiate(s, team, job, true);
+    if (!collocated) weft_cell_change_basis(s, team, job, true);
+  }
+
+  if (weft_team_hangs(team, job))
+    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++)
+      weft_resolve_hanging(s, team, half, true, weft_work(s, team, c, 0));
+}
+
+#endif

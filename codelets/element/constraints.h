@@ -1,0 +1,94 @@
+/* Constraints within a cell: hanging nodes, and nodes on a Dirichlet boundary.
+ *
+ * Where a cell meets a coarser face or edge, it gathers that face's or edge's nodes, as its parent would have them.
+ * Interpolating to the cell's half along each line that lies there, one direction after another, gives its own values.
+ *
+ * The hanging code has a byte for the lines along each direction. Its low four bits are for the faces that hold such
+ * lines (first and last a, first and last b), and its high four for the edges. Bit 24 + d is set if the cell is the
+ * upper half of its parent in direction d.
+ *
+ * The fixed code has a bit for each vertex, edge and face whose nodes count as zero: bit i + 3 j + 9 k, where i is 0 at
+ * the first node in x, 2 at the last, and 1 between. */
+#ifndef WEFT_ELEMENT_CONSTRAINTS_H
+#define WEFT_ELEMENT_CONSTRAINTS_H
+
+#include "codelets/element/team.h"
+
+enum { WEFT_UPPER_HALF_SHIFT = 24 };
+
+/* The hanging code of the parent's child `child`. Bit d of `faces` is for its outer face across direction d, and bit d
+ * of `edges` for its outer edge along direction d. */
+WEFT_ANYWHERE int32_t weft_hanging_code(int dimension, int child, int faces, int edges) {
+  int32_t code = 0;
+  for (int d = 0; d < dimension; d++) {
+    const int along_a = d == 0 ? 1 : 0, along_b = d == 2 ? 1 : 2;
+    const int side_a = child >> along_a & 1, side_b = child >> along_b & 1;
+    const int byte = (faces >> along_a & 1) << side_a | (faces >> along_b & 1) << (2 + side_b) |
+                     (edges >> d & 1) << (4 + side_a + 2 * side_b);
+    code |= byte << 8 * d;
+  }
+  return code ? code | child << WEFT_UPPER_HALF_SHIFT : 0;
+}
+
+/* The bits of a hanging code that concern line (a, b) along `direction`. */
+WEFT_INLINE int32_t weft_hanging_bits(int nodes, int direction, int a, int b) {
+  const int at_a = (a == 0) | (a == nodes - 1) << 1, at_b = (b == 0) | (b == nodes - 1) << 1;
+  return (at_a | at_b << 2 | (at_b & 1) * at_a << 4 | (at_b & 2) * at_a << 5) << 8 * direction;
+}
+
+/* Whether to call weft_resolve_hanging(). The teams of a GPU block share their barriers, so they must all agree. */
+WEFT_INLINE bool weft_team_hangs(const weft_team *team, const weft_cell_job *job) {
+  return WEFT_LANES > 1 ? team->any_hanging != 0 : job->hanging != NULL;
+}
+
+/* The upper half is the lower one with the line reversed, so that lanes of either kind share one matrix. */
+WEFT_INLINE void weft_hanging_line(int nodes, const weft_real *half, bool transposed, weft_codes codes, int32_t bits,
+                                   int32_t upper, weft_reals *values, int step) {
+  const weft_contraction c = {nodes, nodes, 1, WEFT_GENERAL, transposed, false};
+  weft_reals line[WEFT_MAX_NODES];
+  WEFT_UNROLL
+  for (int k = 0; k < nodes; k++) line[k] = weft_where(codes, upper, values[(nodes - 1 - k) * step], values[k * step]);
+  weft_contract(c, half, line, 1, line, 1);
+  WEFT_UNROLL
+  for (int k = 0; k < nodes; k++)
+    values[k * step] =
+        weft_where(codes, bits, weft_where(codes, upper, line[nodes - 1 - k], line[k]), values[k * step]);
+}
+
+/* Turns gathered values into the cell's own, or applies the transpose of that. `half` is WEFT_TABLE_HALF. */
+WEFT_INLINE void weft_resolve_hanging(weft_shape s, const weft_team *team, const weft_real *half, bool transposed,
+                                      weft_reals *values) {
+  WEFT_UNROLL_ON_GPU
+  for (int turn = 0; turn < s.dimension; turn++) {
+    const int d = transposed ? s.dimension - 1 - turn : turn;
+    WEFT_EACH_LINE(team, a, b, s.nodes, weft_layers(s, s.nodes)) {
+      const int32_t bits = weft_hanging_bits(s.nodes, d, a, b);
+      if (team->any_hanging & bits)
+        weft_hanging_line(s.nodes, half, transposed, team->hanging, bits, 1 << (WEFT_UPPER_HALF_SHIFT + d),
+                          values + weft_line_start(s, d, a, b), weft_step(s, d));
+    }
+    weft_team_sync();
+  }
+}
+
+WEFT_INLINE int weft_node_class(int nodes, int i) { return (i > 0) + (i == nodes - 1); }
+
+/* The bit of a fixed code that concerns node k of line (a, b) along the last direction. */
+WEFT_INLINE int32_t weft_fixed_bit(weft_shape s, int a, int b, int k) {
+  const int last = weft_node_class(s.nodes, k);
+  return 1 << (weft_node_class(s.nodes, a) + 3 * (s.dimension == 3 ? weft_node_class(s.nodes, b) + 3 * last : last));
+}
+
+/* Each thread works on the line along the last direction that it gathered, so it needs no barrier before this. */
+WEFT_INLINE void weft_zero_fixed(weft_shape s, const weft_team *team, weft_reals *values) {
+  const int last = s.dimension - 1;
+  WEFT_EACH_LINE(team, a, b, s.nodes, weft_layers(s, s.nodes)) {
+    for (int k = 0; k < s.nodes; k++) {
+      const int32_t bit = weft_fixed_bit(s, a, b, k);
+      weft_reals *value = values + weft_line_start(s, last, a, b) + k * weft_step(s, last);
+      if (team->any_fixed & bit) *value = weft_where(team->fixed, bit, weft_broadcast(0), *value);
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,70 @@
+/* A team works on one cell's values, line by line. On a GPU it has a thread for each line, and the values are in shared
+ * memory. On a CPU one thread goes through the lines, for a cell in each vector lane. */
+#ifndef WEFT_ELEMENT_TEAM_H
+#define WEFT_ELEMENT_TEAM_H
+
+#include "codelets/element/contract.h"
+
+/* The sizes of a kernel, all constants. */
+typedef struct {
+  int dimension;
+  int nodes, points; /* in a direction */
+  int pitch;         /* from one row of an array to the next; odd keeps lines in different banks and cache sets */
+  int teams;         /* whose arrays are interleaved */
+} weft_shape;
+
+typedef struct {
+  int thread;
+  weft_reals *work;           /* `dimension` arrays for each component; the first has the values */
+  weft_reals *map;            /* see mapping.h */
+  weft_codes hanging, fixed;  /* see constraints.h */
+  int32_t any_hanging;        /* the bits that some lane has */
+  int32_t any_fixed;          /* likewise */
+  const double *coefficients; /* of the first lane's cell */
+  int group;                  /* their stride */
+  bool one_cell;              /* the lanes are columns of one cell */
+} weft_team;
+
+/* Runs the next statement for each of the team's lines (a, b), in a grid of `across` by `up`. */
+#ifdef __CUDACC__
+#define WEFT_EACH_LINE(team, a, b, across, up)                                                                         \
+  for (int a = (unsigned)(team)->thread % (across), b = (unsigned)(team)->thread / (across); b < (up); b = (up))
+#define WEFT_UNROLL_ON_GPU WEFT_UNROLL
+WEFT_INLINE void weft_team_sync(void) { __syncthreads(); }
+#else
+#define WEFT_EACH_LINE(team, a, b, across, up)                                                                         \
+  for (int b = ((void)(team), 0); (b) < (up); (b)++) /* NOLINT(bugprone-macro-parentheses) */                          \
+    for (int a = 0; (a) < (across); (a)++)           /* NOLINT(bugprone-macro-parentheses) */
+#define WEFT_UNROLL_ON_GPU
+WEFT_INLINE void weft_team_sync(void) {}
+#endif
+
+/* From one value to the next in `direction`. The step in direction `dimension` is the size of an array. */
+WEFT_ANYWHERE int weft_step(weft_shape s, int direction) {
+  return s.teams * (direction > 0 ? s.pitch : 1) * (direction > 1 ? s.points : 1) * (direction > 2 ? s.points : 1);
+}
+
+/* Where line (a, b) along `direction` begins. a counts along the lower of the other directions; b is 0 in 2D. */
+WEFT_INLINE int weft_line_start(weft_shape s, int direction, int a, int b) {
+  return a * weft_step(s, direction == 0 ? 1 : 0) + b * weft_step(s, direction == 2 ? 1 : 2);
+}
+
+/* The extent of b in a grid of lines that is `size` wide. */
+WEFT_ANYWHERE int weft_layers(weft_shape s, int size) { return s.dimension == 3 ? size : 1; }
+
+WEFT_INLINE weft_reals *weft_work(weft_shape s, const weft_team *team, int component, int array) {
+  return team->work + (component * s.dimension + array) * weft_step(s, s.dimension);
+}
+
+/* Contracts every line along `direction`. The array has c.columns values in the lower directions and c.rows in the
+ * higher ones: so it is when a change from nodes to points goes down the directions, and its transpose goes up. */
+WEFT_INLINE void weft_sweep(weft_shape s, const weft_team *team, weft_contraction c, const weft_real *matrix,
+                            int direction, const weft_reals *in, weft_reals *out) {
+  const int step = weft_step(s, direction);
+  WEFT_EACH_LINE(team, a, b, direction > 0 ? c.columns : c.rows, weft_layers(s, direction > 1 ? c.columns : c.rows)) {
+    const int start = weft_line_start(s, direction, a, b);
+    weft_contract(c, matrix, in + start, step, out + start, step);
+  }
+}
+
+#endif

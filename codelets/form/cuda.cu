@@ -1,0 +1,83 @@
+/* Finite element operators on a GPU: launches the cell kernels, and sums what several cells wrote for one node. */
+#include "codelets/form/jobs.h"
+
+extern "C" bool weft_helmholtz_cuda(const weft_cell_job *job, void *stream);
+
+enum { THREADS = 256, ITEMS = 4 };
+
+template <class real> struct spill_view {
+  const real *spill;
+  const int32_t *extra_first;
+  size_t planes[WEFT_EXTRA + 1], sizes[WEFT_EXTRA + 1]; /* in numbers */
+  unsigned block;
+};
+
+template <class real> WEFT_INLINE real add_extras(const spill_view<real> &view, size_t at, real sum) {
+  const size_t row = at / view.block;
+  const real *extras = view.spill + view.planes[WEFT_EXTRA] + at % view.block;
+  for (size_t k = view.extra_first[row]; k < view.extra_first[row + 1]; k++) sum += extras[k * view.block];
+  return sum;
+}
+
+template <class real>
+static __global__ void sum_ghosts(const __grid_constant__ spill_view<real> view, size_t count, real *y) {
+  const size_t at = (size_t)blockIdx.x * THREADS + threadIdx.x;
+  if (at < count) y[at] = add_extras(view, at, real(0));
+}
+
+/* A thread has several numbers, so that enough loads are in flight. */
+template <class real>
+static __global__ void sum_owned(const __grid_constant__ spill_view<real> view, real *__restrict__ y) {
+  const size_t first = (size_t)blockIdx.x * THREADS * ITEMS + threadIdx.x;
+  real sum[ITEMS];
+  WEFT_UNROLL
+  for (int i = 0; i < ITEMS; i++) {
+    const size_t at = first + i * THREADS;
+    sum[i] = at < view.sizes[1] ? y[at] + __ldcs(view.spill + view.planes[1] + at) : 0;
+  }
+  for (int plane = 2; plane < WEFT_EXTRA && first < view.sizes[plane]; plane++) {
+    WEFT_UNROLL
+    for (int i = 0; i < ITEMS; i++) {
+      const size_t at = first + i * THREADS;
+      sum[i] += at < view.sizes[plane] ? __ldcs(view.spill + view.planes[plane] + at) : 0;
+    }
+  }
+  WEFT_UNROLL
+  for (int i = 0; i < ITEMS; i++) {
+    const size_t at = first + i * THREADS;
+    if (at < view.sizes[1]) y[at] = at < view.sizes[WEFT_EXTRA] ? add_extras(view, at, sum[i]) : sum[i];
+  }
+}
+
+template <class real> static void sum_spill(void *buffers[], const weft_form_arguments *task, cudaStream_t stream) {
+  const weft_cell_plan *cells = task->cells;
+  spill_view<real> view;
+  view.spill = (const real *)form_buffer(buffers, task, WEFT_FORM_SPILL);
+  view.extra_first = (const int32_t *)(form_buffer(buffers, task, WEFT_FORM_CELLS) + cells->extra_first);
+  view.block = task->block;
+  for (int plane = 0; plane <= WEFT_EXTRA; plane++) {
+    view.planes[plane] = (size_t)cells->planes[plane] * task->block;
+    view.sizes[plane] = (size_t)cells->plane_sizes[plane] * task->block;
+  }
+  const size_t ghosts = (size_t)cells->ghost_count * task->block;
+  if (form_has_phase(task, WEFT_BORDER) && ghosts > 0)
+    sum_ghosts<<<(ghosts - 1) / THREADS + 1, THREADS, 0, stream>>>(
+        view, ghosts, (real *)form_buffer(buffers, task, WEFT_FORM_Y_GHOSTS));
+  view.extra_first += cells->ghost_count;
+  if (form_has_phase(task, WEFT_LATE) && view.sizes[1] > 0)
+    sum_owned<<<(view.sizes[1] - 1) / (THREADS * ITEMS) + 1, THREADS, 0, stream>>>(
+        view, (real *)form_buffer(buffers, task, WEFT_FORM_Y));
+}
+
+void WEFT_CUDA(form_cells)(void *buffers[], void *arguments) {
+  const auto *task = static_cast<const weft_form_arguments *>(arguments);
+  const weft_cell_plan *cells = task->cells;
+  const cudaStream_t stream = starpu_cuda_get_local_stream();
+  for (const weft_cell_run *run = cells->runs; run < cells->runs + cells->run_count; run++) {
+    if (!form_has_phase(task, run->phase)) continue;
+    weft_cell_job job;
+    form_job(buffers, task, run, &job);
+    weft_helmholtz_cuda(&job, stream);
+  }
+  sum_spill<double>(buffers, task, stream);
+}

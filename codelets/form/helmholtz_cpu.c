@@ -1,0 +1,5 @@
+/* The CPU kernels of a M + b K. */
+#include "codelets/form/helmholtz.h"
+
+#define WEFT_KERNEL WEFT_JOIN(weft_helmholtz_, WEFT_ISA)
+#include "codelets/element/cpu_kernel.h"

@@ -1,0 +1,5 @@
+/* The CUDA kernels of a M + b K. */
+#include "codelets/form/helmholtz.h"
+
+#define WEFT_KERNEL weft_helmholtz_cuda
+#include "codelets/element/cuda_kernel.cuh"

@@ -1,0 +1,88 @@
+/* One cell of a space at a time, on the host. */
+#include "lib/fem/cell.h"
+
+#include "codelets/element/constraints.h"
+
+static void load_cell(const weft_space_part *part, const weft_cell_run *run, weft_local cell, weft_cell_view *view) {
+  const weft_cell_plan *plan = &part->plan;
+  const int size = view->space->cell_size, map_size = weft_map_size(plan->dimension, run->kind);
+  view->slot = run->first_slot + cell;
+  view->leaf = &view->space->mesh->leaves[part->leaves[view->slot]];
+  view->hanging = ((const int32_t *)weft_part_array(part, plan->hanging))[view->slot];
+  const double *map = (const double *)weft_part_array(part, run->maps) + weft_interleaved(cell, map_size, plan->group);
+  for (int k = 0; k < map_size; k++) view->geometry.terms[k] = map[k * plan->group];
+  const uint32_t *indices =
+      (const uint32_t *)weft_part_array(part, plan->indices) + weft_interleaved(view->slot, size, plan->group);
+  const int32_t *extra_nodes = weft_part_array(part, plan->extra_nodes);
+  for (int k = 0; k < size; k++) {
+    const uint32_t index = indices[k * plan->group], low = index & WEFT_NODE_MASK;
+    view->nodes[k] = part->on_gpu && index >> WEFT_TAG_SHIFT == WEFT_EXTRA ? extra_nodes[low] : (weft_local)low;
+  }
+}
+
+static weft_status visit_part(const weft_space_part *part, weft_cell_view *view, weft_cell_visitor visit, void *data) {
+  for (const weft_cell_run *run = part->plan.runs; run < part->plan.runs + part->plan.run_count; run++) {
+    view->geometry = (weft_geometry){part->plan.dimension, run->kind};
+    for (weft_local cell = 0; cell < run->count; cell++) {
+      load_cell(part, run, cell, view);
+      WEFT_TRY(visit(view, data));
+    }
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
+                             void *data) {
+  for (int part = 0; part < space->part_count; part++) {
+    weft_cell_view view = {space, part, .owned_count = space->parts[part].plan.owned_count,
+                           .block = v ? weft_vector_block(v) : 0};
+    if (v) WEFT_TRY(weft_vector_acquire(v, part, access, &view.owned, &view.ghosts));
+    const weft_status status = visit_part(&space->parts[part], &view, visit, data);
+    if (v) weft_vector_release(v, part);
+    WEFT_TRY(status);
+  }
+  return WEFT_OK;
+}
+
+bool weft_cell_node_hangs(const weft_cell_view *cell, int k) {
+  const int n = cell->space->nodes.count, at[3] = {k % n, k / n % n, k / n / n};
+  int32_t bits = 0;
+  for (int d = 0; cell->hanging && d < cell->space->dimension; d++)
+    bits |= weft_hanging_bits(n, d, at[d == 0 ? 1 : 0], at[d == 2 ? 1 : 2]);
+  return (cell->hanging & bits) != 0;
+}
+
+void weft_cell_node_position(const weft_cell_view *cell, int k, double position[3]) {
+  const weft_rule *nodes = &cell->space->nodes;
+  const bool hangs = weft_cell_node_hangs(cell, k);
+  double reference[3] = {0};
+  for (int d = 0; d < cell->space->dimension; d++, k /= nodes->count) {
+    reference[d] = nodes->points[k % nodes->count];
+    if (hangs) reference[d] = 2 * reference[d] + (cell->hanging >> (WEFT_UPPER_HALF_SHIFT + d) & 1 ? -1 : 1);
+  }
+  const weft_map_point point = weft_geometry_at(&cell->geometry, reference);
+  for (int d = 0; d < 3; d++) position[d] = point.position[d];
+}
+
+void weft_cell_resolve(const weft_cell_view *cell, bool transposed, double *values) {
+  const int n = cell->space->nodes.count;
+  const weft_team team = {.hanging = cell->hanging, .any_hanging = cell->hanging};
+  if (cell->hanging)
+    weft_resolve_hanging((weft_shape){cell->space->dimension, n, n, n, 1}, &team, cell->space->half.entries, transposed,
+                         values);
+}
+
+void weft_cell_read(const weft_cell_view *cell, int column, double *values) {
+  for (int k = 0; k < cell->space->cell_size; k++) values[k] = weft_cell_entry(cell, k)[column];
+  weft_cell_resolve(cell, false, values);
+}
+
+weft_map_point weft_cell_point(const weft_cell_view *cell, const weft_rule *rule, int k, double *weight) {
+  double reference[3] = {0}, product = 1;
+  for (int d = 0; d < cell->space->dimension; d++, k /= rule->count) {
+    reference[d] = rule->points[k % rule->count];
+    product *= rule->weights[k % rule->count];
+  }
+  if (weight) *weight = product;
+  return weft_geometry_at(&cell->geometry, reference);
+}

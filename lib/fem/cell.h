@@ -1,0 +1,49 @@
+/* One cell of a space at a time, on the host: for what is not repeated in every step, or calls the application. */
+#ifndef WEFT_FEM_CELL_H
+#define WEFT_FEM_CELL_H
+
+#include "lib/fem/space.h"
+
+typedef struct {
+  const weft_space *space;
+  int part;
+  weft_local slot;
+  const weft_leaf *leaf;
+  weft_geometry geometry;
+  int32_t hanging;
+  weft_local nodes[WEFT_MAX_NODES * WEFT_MAX_NODES * WEFT_MAX_NODES]; /* the part's: owned, and then ghosts */
+
+  /* The part of the vector that is being visited. */
+  double *owned, *ghosts;
+  weft_local owned_count;
+  int block;
+} weft_cell_view;
+
+typedef weft_status (*weft_cell_visitor)(const weft_cell_view *cell, void *data);
+
+/* Visits this rank's cells until one fails, with `v` acquired unless it is NULL. Not collective. */
+weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
+                             void *data);
+
+/* The vector's entry for the cell's node k. */
+static inline double *weft_cell_entry(const weft_cell_view *cell, int k) {
+  const weft_local node = cell->nodes[k], ghost = node - cell->owned_count;
+  return ghost < 0 ? cell->owned + (size_t)node * cell->block : cell->ghosts + (size_t)ghost * cell->block;
+}
+
+/* Whether node k is that of a coarser neighbour. */
+bool weft_cell_node_hangs(const weft_cell_view *cell, int k);
+
+/* Where node k is: outside the cell, perhaps, if it hangs. */
+void weft_cell_node_position(const weft_cell_view *cell, int k, double position[3]);
+
+/* From values at the cell's nodes to those at its own Lobatto points, or the transpose. */
+void weft_cell_resolve(const weft_cell_view *cell, bool transposed, double *values);
+
+/* A column's values at the cell's own Lobatto points. */
+void weft_cell_read(const weft_cell_view *cell, int column, double *values);
+
+/* The map at point k of the tensor product of `rule`, whose weight goes to `weight` unless that is NULL. */
+weft_map_point weft_cell_point(const weft_cell_view *cell, const weft_rule *rule, int k, double *weight);
+
+#endif

@@ -1,0 +1,59 @@
+/* What Weft asks of p4est, behind one interface for 2D and 3D. p4est aborts on any error, so callers check first. */
+#ifndef WEFT_FEM_FOREST_H
+#define WEFT_FEM_FOREST_H
+
+#include <weft/context.h>
+
+/* A cell: one of the 2^level a direction that its tree could be cut into. */
+typedef struct {
+  int32_t tree;
+  int32_t position[3];
+  int8_t level;
+  int8_t kind; /* a weft_cell_kind */
+} weft_leaf;
+
+/* The nodes of a rank's cells. The rank owns those below `owned_count`. */
+typedef struct {
+  void *lnodes;
+  weft_local count, owned_count;
+  weft_global first_owned;
+  const weft_local *cell_nodes; /* where a cell hangs, those of the coarser face or edge */
+} weft_forest_nodes;
+
+/* How a cell hangs, in the terms of weft_hanging_code(). */
+typedef struct {
+  int child, faces, edges;
+} weft_forest_hanging;
+
+/* `trees` is a p4est connectivity and `forest` a p4est. Whatever takes a forest and changes or makes one is collective.
+ */
+typedef struct {
+  int max_level;
+  void *(*make_brick)(const int counts[3], const bool periodic[3]);
+  /* Each tree has 2^d vertices, in lexicographic order. No more than two share a face. */
+  void *(*make_trees)(int32_t vertex_count, int32_t tree_count, const int32_t *tree_vertices);
+  void (*destroy_trees)(void *trees);
+  const double *(*brick_origin)(const void *trees, int32_t tree); /* in trees */
+  bool (*is_boundary)(const void *trees, int32_t tree, int face); /* face 2 d is at the low end of direction d */
+
+  void *(*make_forest)(MPI_Comm comm, void *trees, int level);
+  void (*destroy_forest)(void *forest);
+  weft_local (*leaf_count)(const void *forest);
+  weft_global (*total_leaf_count)(const void *forest);
+  void (*get_leaves)(void *forest, weft_leaf *leaves);
+
+  /* A copy in which leaves with a positive mark are refined, and families with only negative marks are coarsened. It is
+   * balanced across vertices. */
+  void *(*adapt)(void *forest, const int8_t *marks);
+  void (*partition)(void *forest, const int *weights);                        /* keeps families whole; NULL: even */
+  void (*find_ranks)(void *forest, const weft_leaf *leaf, int first_last[2]); /* that have cells overlapping `leaf` */
+
+  weft_forest_nodes (*number)(void *forest, int degree); /* collective */
+  weft_forest_hanging (*hanging)(const weft_forest_nodes *nodes, weft_local cell);
+  void (*share)(const weft_forest_nodes *nodes, weft_global *values); /* from the owners; collective */
+  void (*destroy_nodes)(weft_forest_nodes *nodes);
+} weft_forest_methods;
+
+extern const weft_forest_methods weft_forest_2d, weft_forest_3d;
+
+#endif

@@ -1,0 +1,124 @@
+/* The shape of a cell on the host. */
+#include "lib/fem/geometry.h"
+
+#include "lib/fem/basis.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* The place among the terms of entry `n` of a tensor that has `size` powers a direction. */
+static int term_of(int dimension, int size, int n) {
+  return dimension * weft_map_term(dimension, n % size, n / size % size, n / size / size);
+}
+
+static void classify(weft_geometry *geometry, double rounding) {
+  const int dimension = geometry->dimension;
+  geometry->kind = WEFT_CARTESIAN;
+  for (int k = dimension; k < weft_map_size(dimension, WEFT_CURVED); k++) {
+    if (fabs(geometry->terms[k]) <= rounding) continue;
+    if (k % (dimension + 1) != dimension) geometry->kind = geometry->kind > WEFT_AFFINE ? geometry->kind : WEFT_AFFINE;
+    while (k >= weft_map_size(dimension, geometry->kind)) geometry->kind++;
+  }
+  for (int k = dimension; k < WEFT_MAX_MAP; k++)
+    if (k >= weft_map_size(dimension, geometry->kind) ||
+        (geometry->kind == WEFT_CARTESIAN && k % (dimension + 1) != dimension))
+      geometry->terms[k] = 0;
+}
+
+void weft_geometry_fit(int dimension, int order, const double *nodes, weft_geometry *geometry) {
+  static const weft_line_matrix powers[] = {{2, 2, {0.5, 0.5, -0.5, 0.5}},
+                                            {3, 3, {0, 1, 0, -0.5, 0, 0.5, 0.5, -1, 0.5}}};
+  const weft_line_matrix *const matrices[] = {&powers[order - 1], &powers[order - 1], &powers[order - 1]};
+  const int count = weft_power(order + 1, dimension);
+  double largest = 0, values[WEFT_CUBE];
+  *geometry = (weft_geometry){dimension};
+  for (int c = 0; c < dimension; c++) {
+    for (int n = 0; n < count; n++) {
+      values[n] = nodes[3 * n + c];
+      largest = fabs(values[n]) > largest ? fabs(values[n]) : largest;
+    }
+    weft_tensor_apply(dimension, matrices, false, values);
+    for (int n = 0; n < count; n++) geometry->terms[term_of(dimension, order + 1, n) + c] = values[n];
+  }
+  classify(geometry, 2 * order * order * DBL_EPSILON * largest);
+}
+
+void weft_geometry_restrict(weft_geometry *geometry, const double centre[3], double half) {
+  const int dimension = geometry->dimension, size = geometry->kind == WEFT_CURVED ? 3 : 2;
+  weft_line_matrix shifts[3];
+  for (int d = 0; d < dimension; d++) {
+    const double c = centre[d];
+    shifts[d] = size == 2 ? (weft_line_matrix){2, 2, {1, c, 0, half}}
+                          : (weft_line_matrix){3, 3, {1, c, c * c, 0, half, 2 * c * half, 0, 0, half * half}};
+  }
+  double values[WEFT_CUBE];
+  for (int c = 0; c < dimension; c++) {
+    for (int n = 0; n < weft_power(size, dimension); n++) values[n] = geometry->terms[term_of(dimension, size, n) + c];
+    weft_tensor_apply(dimension, (const weft_line_matrix *const[]){&shifts[0], &shifts[1], &shifts[2]}, false, values);
+    for (int n = 0; n < weft_power(size, dimension); n++) geometry->terms[term_of(dimension, size, n) + c] = values[n];
+  }
+}
+
+static inline __attribute__((always_inline)) weft_map_point evaluate(int dimension, weft_cell_kind kind,
+                                                                     const double *terms, const double reference[3]) {
+  weft_map_line line;
+  weft_map_point point = {{0}};
+  weft_map_on_line(dimension, kind, terms, 1, reference[0], reference[1], &line);
+  weft_map_at(dimension, kind, terms, 1, &line, reference[dimension - 1], &point);
+  return point;
+}
+
+/* Constant sizes let the compiler drop the terms that are zero. */
+weft_map_point weft_geometry_at(const weft_geometry *geometry, const double reference[3]) {
+  if (geometry->dimension == 2) return evaluate(2, WEFT_CURVED, geometry->terms, reference);
+  if (geometry->kind == WEFT_CURVED) return evaluate(3, WEFT_CURVED, geometry->terms, reference);
+  return evaluate(3, WEFT_MULTILINEAR, geometry->terms, reference);
+}
+
+int weft_geometry_orientation(const weft_geometry *geometry) {
+  const int size = geometry->kind == WEFT_CURVED ? 4 : 2;
+  const int count = geometry->kind <= WEFT_AFFINE ? 1 : weft_power(size, geometry->dimension);
+  int positive = 0, negative = 0;
+  for (int n = 0; n < count; n++) {
+    const int at[3] = {n % size, n / size % size, n / size / size};
+    const double step = 2.0 / (size - 1), reference[3] = {at[0] * step - 1, at[1] * step - 1, at[2] * step - 1};
+    const double determinant = weft_geometry_at(geometry, reference).determinant;
+    positive += isnormal(determinant) && determinant > 0;
+    negative += isnormal(determinant) && determinant < 0;
+  }
+  return (positive == count) - (negative == count);
+}
+
+void weft_geometry_bound(const weft_geometry *geometry, double lower[3], double upper[3]) {
+  const int dimension = geometry->dimension;
+  lower[2] = upper[2] = 0;
+  for (int c = 0; c < dimension; c++) {
+    double reach = 0;
+    for (int k = dimension + c; k < weft_map_size(dimension, geometry->kind); k += dimension)
+      reach += fabs(geometry->terms[k]);
+    reach += 1e-9 * reach + 4 * DBL_EPSILON * fabs(geometry->terms[c]);
+    lower[c] = geometry->terms[c] - reach;
+    upper[c] = geometry->terms[c] + reach;
+  }
+}
+
+/* Newton's method, kept near the cell, beyond which the map may fold. */
+bool weft_geometry_locate(const weft_geometry *geometry, const double point[3], double reference[3]) {
+  const double tolerance = 1e-8;
+  reference[0] = reference[1] = reference[2] = 0;
+  for (int iteration = 0; iteration < 20; iteration++) {
+    const weft_map_point at = weft_geometry_at(geometry, reference);
+    bool settled = true, inside = true;
+    for (int a = 0; a < geometry->dimension; a++) {
+      double step = 0;
+      for (int i = 0; i < geometry->dimension; i++)
+        step += at.adjugate[a][i] * (point[i] - at.position[i]) / at.determinant;
+      reference[a] = fmax(-1.25, fmin(1.25, reference[a] + step));
+      settled = settled && fabs(step) <= tolerance;
+      inside = inside && fabs(reference[a]) <= 1 + tolerance;
+    }
+    if (settled || geometry->kind <= WEFT_AFFINE) return inside;
+  }
+  return false;
+}

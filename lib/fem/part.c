@@ -1,0 +1,231 @@
+/* Lays out the cells and nodes of one part. codelets/element/job.h describes the result. */
+#include "lib/fem/part.h"
+
+#include "codelets/element/constraints.h"
+#include "lib/runtime/submit.h"
+
+#include <string.h>
+
+typedef struct {
+  weft_space *space;
+  const weft_rank_nodes *rank;
+  int index;
+  weft_space_part *part;
+  weft_cell_plan *plan;
+  weft_pool *pool;
+  weft_local *members; /* the forest's node for each of the part's */
+  weft_local *uses;    /* how many cells each has */
+} builder;
+
+static const weft_local *nodes_of(const builder *b, weft_local leaf) {
+  return b->rank->nodes.cell_nodes + (size_t)leaf * b->space->cell_size;
+}
+
+static int32_t hanging_code(const builder *b, weft_local leaf) {
+  const weft_forest_hanging hanging = b->space->mesh->coarse->methods->hanging(&b->rank->nodes, leaf);
+  return weft_hanging_code(b->space->dimension, hanging.child, hanging.faces, hanging.edges);
+}
+
+/* Counts the part's nodes, leaves -2 as their number, and tells whether the cell has a ghost. */
+static bool count_nodes(builder *b, weft_local leaf) {
+  bool border = false;
+  for (int k = 0; k < b->space->cell_size; k++) {
+    const weft_local node = nodes_of(b, leaf)[k];
+    const bool ghost = b->rank->owner[node] != b->index;
+    if (b->rank->number[node] == -1) (*(ghost ? &b->plan->ghost_count : &b->plan->owned_count))++;
+    b->rank->number[node] = -2;
+    border = border || ghost;
+  }
+  return border;
+}
+
+/* Sorts the cells into runs, each in the forest's order. Only a GPU gains from keeping those that hang apart. */
+static weft_status order_cells(builder *b, weft_local first, weft_local end) {
+  weft_cell_plan *plan = b->plan;
+  uint8_t *keys = NULL;
+  WEFT_NEW(b->pool, keys, end - first);
+  weft_local interior = 0;
+  for (weft_local leaf = first; leaf < end; leaf++) interior += !(keys[leaf - first] = count_nodes(b, leaf));
+  weft_local early = plan->ghost_count ? interior / 2 / plan->group * plan->group : interior;
+  weft_cell_run runs[WEFT_MAX_RUNS] = {{0}};
+  for (weft_local leaf = first; leaf < end; leaf++) {
+    const weft_phase phase = keys[leaf - first] ? WEFT_BORDER : early-- > 0 ? WEFT_EARLY : WEFT_LATE;
+    const weft_cell_kind kind = (weft_cell_kind)b->space->mesh->leaves[leaf].kind;
+    const bool hangs = hanging_code(b, leaf) != 0;
+    weft_cell_run *run = &runs[keys[leaf - first] = 2 * (phase * WEFT_CELL_KINDS + kind) + (hangs && b->part->on_gpu)];
+    *run = (weft_cell_run){0, run->count + 1, phase, kind, run->hanging || hangs};
+  }
+  for (weft_cell_run *run = runs; run < runs + WEFT_MAX_RUNS; run++) {
+    run->first_slot = plan->slot_count;
+    plan->slot_count += (run->count + plan->group - 1) / plan->group * plan->group;
+    if (run->count) plan->runs[plan->run_count++] = *run;
+  }
+  WEFT_NEW(&b->space->pool, b->part->leaves, plan->slot_count);
+  memset(b->part->leaves, -1, sizeof *b->part->leaves * plan->slot_count);
+  for (weft_local leaf = first; leaf < end; leaf++) b->part->leaves[runs[keys[leaf - first]].first_slot++] = leaf;
+  return WEFT_OK;
+}
+
+/* Numbers nodes in the order in which the kernels first reach them, and notes where each group's new ones begin. */
+static void number_nodes(builder *b, int32_t *touched) {
+  const weft_cell_plan *plan = b->plan;
+  weft_local owned = 0, ghost = plan->owned_count;
+  for (weft_local slot = 0; slot < plan->slot_count; slot += plan->group) {
+    const weft_local *leaves = b->part->leaves + slot;
+    for (int k = 0; k < b->space->cell_size; k++)
+      for (int lane = 0; lane < plan->group && leaves[lane] >= 0; lane++) {
+        const weft_local node = nodes_of(b, leaves[lane])[k];
+        weft_local *number = &b->rank->number[node];
+        if (*number < 0) b->members[ *number = b->rank->owner[node] == b->index ? owned++ : ghost++] = node;
+        b->uses[*number]++;
+      }
+    touched[slot / plan->group + 1] = owned;
+  }
+}
+
+static int planes_of(weft_local uses) { return uses > WEFT_EXTRA ? WEFT_EXTRA + 1 : uses; }
+
+/* Sorts the owned nodes by falling number of cells, and lays out the planes of the spill. */
+static weft_status sort_nodes(builder *b) {
+  weft_cell_plan *plan = b->plan;
+  weft_local *members = NULL, *uses = NULL, next[WEFT_EXTRA + 2] = {0};
+  WEFT_NEW(b->pool, members, plan->owned_count);
+  WEFT_NEW(b->pool, uses, plan->owned_count);
+  memcpy(members, b->members, sizeof *members * plan->owned_count);
+  memcpy(uses, b->uses, sizeof *uses * plan->owned_count);
+  for (weft_local i = 0; i < plan->owned_count; i++)
+    for (int plane = 0; plane < planes_of(uses[i]); plane++) plan->plane_sizes[plane]++;
+  for (int plane = 1; plane <= WEFT_EXTRA; plane++) {
+    next[plane] = (weft_local)plan->plane_sizes[plane];
+    plan->planes[plane] = (uint32_t)plan->spill_size;
+    if (plane < WEFT_EXTRA) plan->spill_size += (plan->plane_sizes[plane] + 15) / 16 * 16;
+  }
+  for (weft_local i = 0; i < plan->owned_count; i++) {
+    const weft_local to = next[planes_of(uses[i])]++;
+    b->rank->number[b->members[to] = members[i]] = to;
+    b->uses[to] = uses[i];
+  }
+  return WEFT_OK;
+}
+
+/* The last plane has a row for each ghost, and then for each owned node with more cells than planes. */
+static weft_local extra_rows(const builder *b) {
+  return b->part->on_gpu ? b->plan->ghost_count + (weft_local)b->plan->plane_sizes[WEFT_EXTRA] : 0;
+}
+
+static weft_local extra_size(const builder *b, weft_local row) {
+  const weft_cell_plan *plan = b->plan;
+  return row < plan->ghost_count ? b->uses[plan->owned_count + row] : b->uses[row - plan->ghost_count] - WEFT_EXTRA;
+}
+
+/* Takes room for an array in the part's data, which is counted in lines of 64 bytes. */
+static size_t reserve(size_t *lines, size_t count, size_t item_size) {
+  const size_t offset = 64 * *lines;
+  *lines += (count * item_size + 63) / 64;
+  return offset;
+}
+
+static weft_status allocate_data(builder *b) {
+  weft_cell_plan *plan = b->plan;
+  size_t lines = 0, extras = 0;
+  for (weft_local row = 0; row < extra_rows(b); row++) extras += (size_t)extra_size(b, row);
+  WEFT_CHECK(extras <= WEFT_NODE_MASK, WEFT_ERROR_ARGUMENT, "a part has too many ghosts: use more parts or ranks");
+  plan->spill_size += extras;
+  plan->indices = reserve(&lines, (size_t)plan->slot_count * b->space->cell_size, sizeof(uint32_t));
+  plan->hanging = reserve(&lines, (size_t)plan->slot_count, sizeof(int32_t));
+  plan->touched = reserve(&lines, (size_t)(plan->slot_count / plan->group) + 1, sizeof(int32_t));
+  plan->extra_first = reserve(&lines, (size_t)extra_rows(b) + 1, sizeof(int32_t));
+  plan->extra_nodes = reserve(&lines, extras, sizeof(int32_t));
+  for (weft_cell_run *run = plan->runs; run < plan->runs + plan->run_count; run++)
+    run->maps =
+        reserve(&lines, ((size_t)run->count + plan->group) * weft_map_size(plan->dimension, run->kind), sizeof(double));
+  WEFT_TRY(weft_buffer_create(b->space->context, WEFT_BUFFER_CONSTANT, lines, 64, &b->part->data));
+  int32_t *extra_first = weft_part_array(b->part, plan->extra_first);
+  for (weft_local row = 0; row < extra_rows(b); row++) extra_first[row + 1] = extra_first[row] + extra_size(b, row);
+  return WEFT_OK;
+}
+
+/* The index for the next cell that has `node`. It counts the node's cells again in `uses`. */
+static uint32_t gpu_index(builder *b, weft_local node) {
+  const weft_cell_plan *plan = b->plan;
+  const weft_local turn = b->uses[node]++, ghost = node - plan->owned_count;
+  if (ghost < 0 && turn < WEFT_EXTRA) return (uint32_t)node | (uint32_t)turn << WEFT_TAG_SHIFT;
+  const int32_t *extra_first = weft_part_array(b->part, plan->extra_first);
+  const int32_t extra =
+      ghost >= 0 ? extra_first[ghost] + turn : extra_first[plan->ghost_count + node] + turn - WEFT_EXTRA;
+  ((int32_t *)weft_part_array(b->part, plan->extra_nodes))[extra] = node;
+  return (uint32_t)extra | (uint32_t)WEFT_EXTRA << WEFT_TAG_SHIFT;
+}
+
+static void write_indices(builder *b) {
+  const weft_cell_plan *plan = b->plan;
+  uint32_t *indices = weft_part_array(b->part, plan->indices);
+  memset(b->uses, 0, sizeof *b->uses * (plan->owned_count + plan->ghost_count));
+  for (weft_local slot = 0; slot < plan->slot_count; slot += plan->group) {
+    const weft_local *leaves = b->part->leaves + slot;
+    int lanes = 0;
+    while (lanes < plan->group && leaves[lanes] >= 0) lanes++;
+    for (int k = 0; k < b->space->cell_size; k++, indices += plan->group) {
+      for (int lane = 0; lane < lanes; lane++) {
+        const weft_local node = b->rank->number[nodes_of(b, leaves[lane])[k]];
+        indices[lane] = b->part->on_gpu ? gpu_index(b, node) : (uint32_t)node;
+      }
+      for (int lane = lanes - 2; lane >= 0 && !b->part->on_gpu; lane--)
+        if ((indices[lane + 1] & WEFT_NODE_MASK) == indices[lane] + 1)
+          indices[lane] = indices[lane + 1] - 1 + (1U << WEFT_TAG_SHIFT);
+    }
+  }
+}
+
+/* Empty slots repeat the shape of the run's last cell, so that their lanes compute with ordinary numbers. */
+static void write_cells(builder *b, const weft_cell_run *run) {
+  const weft_cell_plan *plan = b->plan;
+  const weft_mesh *mesh = b->space->mesh;
+  const int size = weft_map_size(plan->dimension, run->kind);
+  int32_t *hanging = weft_part_array(b->part, plan->hanging);
+  double *maps = weft_part_array(b->part, run->maps);
+  weft_geometry geometry = {0};
+  for (weft_local cell = 0; cell < run->count || cell % plan->group != 0; cell++) {
+    const weft_local leaf = b->part->leaves[run->first_slot + cell];
+    if (leaf >= 0) {
+      weft_mesh_geometry(mesh->coarse, &mesh->leaves[leaf], &geometry);
+      hanging[run->first_slot + cell] = hanging_code(b, leaf);
+    }
+    double *map = maps + weft_interleaved(cell, size, plan->group);
+    for (int k = 0; k < size; k++) map[k * plan->group] = geometry.terms[k];
+  }
+}
+
+static weft_status build(builder *b, weft_local first, weft_local end, weft_pool *lasting) {
+  weft_cell_plan *plan = b->plan;
+  WEFT_TRY(order_cells(b, first, end));
+  const weft_local count = plan->owned_count + plan->ghost_count, groups = plan->slot_count / plan->group;
+  WEFT_CHECK(count <= WEFT_NODE_MASK, WEFT_ERROR_ARGUMENT,
+             "a part would have %d nodes, over the limit of %d: use more parts or ranks", count, WEFT_NODE_MASK);
+  int32_t *touched = NULL;
+  WEFT_NEW(lasting, b->members, count);
+  WEFT_NEW(b->pool, b->uses, count);
+  WEFT_NEW(b->pool, touched, groups + 1);
+  number_nodes(b, touched);
+  if (b->part->on_gpu) WEFT_TRY(sort_nodes(b));
+  WEFT_TRY(allocate_data(b));
+  memcpy(weft_part_array(b->part, plan->touched), touched, sizeof *touched * (groups + 1));
+  write_indices(b);
+  for (int run = 0; run < plan->run_count; run++) write_cells(b, &plan->runs[run]);
+  for (weft_local i = 0; i < count; i++) b->rank->number[b->members[i]] = -1;
+  return WEFT_OK;
+}
+
+weft_status weft_part_create(weft_space *space, const weft_rank_nodes *rank, int index, weft_local first,
+                             weft_local end, weft_pool *pool, weft_local **members) {
+  weft_space_part *part = &space->parts[index];
+  part->on_gpu = weft_home_is_gpu(space->context, index);
+  part->plan = (weft_cell_plan){space->dimension, space->nodes.count,
+                                part->on_gpu ? weft_gpu_group(space->dimension, space->nodes.count) : WEFT_CPU_GROUP};
+  weft_pool scratch = {0};
+  builder b = {space, rank, index, part, &part->plan, &scratch};
+  const weft_status status = build(&b, first, end, pool);
+  weft_pool_free(&scratch);
+  *members = b.members;
+  return status;
+}

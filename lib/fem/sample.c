@@ -1,0 +1,104 @@
+/* Samples a field at the pixels of a raster. Each rank finds the pixels in its cells and sends them to rank 0. */
+#include "lib/comm/route.h"
+#include "lib/fem/cell.h"
+#include "lib/runtime/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+  int rank;
+  int index;
+  double value;
+} pixel;
+
+typedef struct {
+  const weft_raster *raster;
+  int column;
+  pixel *pixels;
+  size_t count, room;
+} sampling;
+
+static weft_status add_pixel(sampling *s, int index, double value) {
+  if (s->count == s->room) {
+    pixel *grown = reallocarray(s->pixels, 2 * s->room + 1024, sizeof *grown);
+    WEFT_CHECK(grown, WEFT_ERROR_MEMORY, "out of memory for %zu pixels", s->count);
+    s->pixels = grown;
+    s->room = 2 * s->room + 1024;
+  }
+  s->pixels[s->count++] = (pixel){0, index, value};
+  return WEFT_OK;
+}
+
+static double evaluate(const weft_cell_view *cell, const double *values, const double reference[3]) {
+  const weft_space *space = cell->space;
+  const weft_line_matrix basis = weft_basis_values(&space->nodes, 3, reference);
+  const int n = space->nodes.count;
+  double sum = 0;
+  for (int line = 0; line < space->cell_size / n; line++) {
+    double along = 0;
+    for (int i = 0; i < n; i++) along += basis.entries[i] * values[line * n + i];
+    sum += along * basis.entries[n + line % n] * (space->dimension == 3 ? basis.entries[2 * n + line / n] : 1);
+  }
+  return sum;
+}
+
+static weft_status sample_cell(const weft_cell_view *cell, void *data) {
+  sampling *s = data;
+  const weft_raster *raster = s->raster;
+  double lower[3], upper[3], step[2], values[WEFT_CUBE];
+  weft_geometry_bound(&cell->geometry, lower, upper);
+  if (cell->space->dimension == 3 && !(lower[2] <= raster->z && raster->z <= upper[2])) return WEFT_OK;
+  int first[2], end[2];
+  for (int d = 0; d < 2; d++) {
+    const int size = d ? raster->height : raster->width;
+    step[d] = (raster->upper[d] - raster->lower[d]) / size;
+    first[d] = (int)fmin(size, fmax(0, ceil((lower[d] - raster->lower[d]) / step[d] - 0.5)));
+    end[d] = (int)fmin(size, fmax(0, floor((upper[d] - raster->lower[d]) / step[d] + 0.5)));
+  }
+  weft_cell_read(cell, s->column, values);
+  for (int j = first[1]; j < end[1]; j++)
+    for (int i = first[0]; i < end[0]; i++) {
+      const double point[3] = {raster->lower[0] + (i + 0.5) * step[0], raster->lower[1] + (j + 0.5) * step[1],
+                               raster->z};
+      double reference[3];
+      if (weft_geometry_locate(&cell->geometry, point, reference))
+        WEFT_TRY(add_pixel(s, j * raster->width + i, evaluate(cell, values, reference)));
+    }
+  return WEFT_OK;
+}
+
+static weft_status check_request(const weft_vector *u, int column, const weft_raster *raster) {
+  WEFT_CHECK(column >= 0 && column < weft_vector_block(u), WEFT_ERROR_ARGUMENT, "cannot sample column %d of %d", column,
+             weft_vector_block(u));
+  WEFT_CHECK(raster->width > 0 && raster->height > 0 && raster->width <= INT32_MAX / raster->height,
+             WEFT_ERROR_ARGUMENT, "a raster cannot have %d by %d pixels", raster->width, raster->height);
+  for (int d = 0; d < 2; d++)
+    WEFT_CHECK(raster->lower[d] < raster->upper[d] && isfinite(raster->upper[d] - raster->lower[d]),
+               WEFT_ERROR_ARGUMENT, "a raster cannot reach from %g to %g along %c", raster->lower[d], raster->upper[d],
+               'x' + d);
+  return WEFT_OK;
+}
+
+weft_status weft_space_sample(weft_space *space, weft_vector *u, int column, const weft_raster *raster,
+                              double *pixels) {
+  WEFT_TRY(weft_space_check_vector(__func__, space, u));
+  WEFT_REQUIRE(raster);
+  WEFT_TRY(check_request(u, column, raster));
+  WEFT_TRY(weft_halo_update(u));
+  const bool root = weft_rank(space->context) == 0;
+  sampling s = {raster, column};
+  weft_status status = root && !pixels ? WEFT_FAIL(WEFT_ERROR_ARGUMENT, "%s: `pixels` is NULL on rank 0", __func__)
+                                       : weft_space_visit(space, u, WEFT_READ, sample_cell, &s);
+  weft_pool pool = {0};
+  weft_records records = {s.pixels, s.count};
+  status = weft_route(space->context, status, &pool, sizeof(pixel), &records);
+  if (status == WEFT_OK && root && pixels) {
+    const pixel *found = records.items;
+    for (int i = 0; i < raster->width * raster->height; i++) pixels[i] = NAN;
+    for (size_t i = 0; i < records.count; i++) pixels[found[i].index] = found[i].value;
+  }
+  weft_pool_free(&pool);
+  free(s.pixels);
+  return status;
+}

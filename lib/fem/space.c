@@ -1,0 +1,140 @@
+/* Spaces: cuts a rank's cells into parts, and numbers the nodes over all ranks. */
+#include "lib/fem/part.h"
+#include "lib/linalg/vector.h"
+#include "lib/runtime/error.h"
+#include "lib/runtime/ranks.h"
+#include "lib/runtime/submit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  weft_pool pool;
+  weft_rank_nodes rank;
+  weft_global *global;  /* for each of the forest's nodes */
+  weft_local **members; /* for each part */
+  weft_layout_part *parts;
+} numbering;
+
+static weft_local first_leaf(const weft_space *space, int part) {
+  return (weft_local)((weft_global)space->mesh->leaf_count * part / space->part_count);
+}
+
+/* A node of this rank belongs to the first part that has it. */
+static weft_status assign_owners(const weft_space *space, numbering *n) {
+  weft_rank_nodes *rank = &n->rank;
+  WEFT_NEW(&n->pool, rank->owner, rank->nodes.count);
+  WEFT_NEW(&n->pool, rank->number, rank->nodes.count);
+  memset(rank->owner, -1, sizeof *rank->owner * rank->nodes.count);
+  memset(rank->number, -1, sizeof *rank->number * rank->nodes.count);
+  size_t at = 0;
+  for (int part = 0; part < space->part_count; part++)
+    for (const size_t end = (size_t)first_leaf(space, part + 1) * space->cell_size; at < end; at++) {
+      const weft_local node = rank->nodes.cell_nodes[at];
+      if (node < rank->nodes.owned_count && rank->owner[node] < 0) rank->owner[node] = (int16_t)part;
+    }
+  return WEFT_OK;
+}
+
+static weft_status make_parts(weft_space *space, numbering *n) {
+  WEFT_NEW(&space->pool, space->parts, space->part_count);
+  WEFT_NEW(&n->pool, n->members, space->part_count);
+  WEFT_NEW(&n->pool, n->parts, space->part_count);
+  WEFT_NEW(&n->pool, n->global, n->rank.nodes.count);
+  WEFT_TRY(assign_owners(space, n));
+  weft_global next = n->rank.nodes.first_owned;
+  for (int part = 0; part < space->part_count; part++) {
+    WEFT_TRY(weft_part_create(space, &n->rank, part, first_leaf(space, part), first_leaf(space, part + 1), &n->pool,
+                              &n->members[part]));
+    const weft_cell_plan *plan = &space->parts[part].plan;
+    n->parts[part] = (weft_layout_part){next, plan->owned_count, plan->ghost_count};
+    for (weft_local i = 0; i < plan->owned_count; i++) n->global[n->members[part][i]] = next++;
+  }
+  return WEFT_OK;
+}
+
+static weft_status list_ghosts(const weft_space *space, numbering *n) {
+  for (int index = 0; index < space->part_count; index++) {
+    weft_layout_part *part = &n->parts[index];
+    weft_global *ghosts = NULL;
+    WEFT_NEW(&n->pool, ghosts, part->ghost_count);
+    for (weft_local i = 0; i < part->ghost_count; i++) ghosts[i] = n->global[n->members[index][part->owned_count + i]];
+    part->ghosts = ghosts;
+  }
+  return WEFT_OK;
+}
+
+static weft_status make_layout(weft_space *space, numbering *n) {
+  WEFT_TRY_ALL(space->context, make_parts(space, n));
+  space->mesh->coarse->methods->share(&n->rank.nodes, n->global);
+  WEFT_TRY_ALL(space->context, list_ghosts(space, n));
+  return weft_layout_create(space->context, space->part_count, n->parts, &space->layout);
+}
+
+static weft_status check_size(const weft_mesh *mesh, int degree) {
+  WEFT_CHECK(degree >= 1 && degree <= WEFT_MAX_DEGREE, WEFT_ERROR_ARGUMENT, "a space has a degree from 1 to %d, not %d",
+             WEFT_MAX_DEGREE, degree);
+  const double nodes = (double)mesh->leaf_count * weft_power(degree + 1, mesh->coarse->dimension);
+  WEFT_CHECK(nodes < INT32_MAX, WEFT_ERROR_ARGUMENT, "%d cells of degree %d are too many for one rank",
+             mesh->leaf_count, degree);
+  return weft_mesh_check_memory(24 * nodes, "numbering the nodes");
+}
+
+static weft_status build(weft_space *space, weft_mesh *mesh, int degree) {
+  const weft_coarse_mesh *coarse = mesh->coarse;
+  *space = (weft_space){{0},
+                        coarse->context,
+                        mesh,
+                        coarse->dimension,
+                        weft_rule_lobatto(degree + 1),
+                        weft_power(degree + 1, coarse->dimension),
+                        .part_count = weft_part_count(coarse->context)};
+  double lower_half[WEFT_LINE];
+  for (int i = 0; i <= degree; i++) lower_half[i] = (space->nodes.points[i] - 1) / 2;
+  space->half = weft_basis_values(&space->nodes, degree + 1, lower_half);
+
+  numbering n = {.rank.nodes = coarse->methods->number(mesh->forest, degree)};
+  const weft_status status = make_layout(space, &n);
+  coarse->methods->destroy_nodes(&n.rank.nodes);
+  weft_pool_free(&n.pool);
+  return status;
+}
+
+weft_status weft_space_create(weft_mesh *mesh, int degree, weft_space **space) {
+  WEFT_REQUIRE(mesh);
+  WEFT_REQUIRE(space);
+  *space = NULL;
+  weft_context *context = mesh->coarse->context;
+  WEFT_TRY_ALL(context, check_size(mesh, degree));
+  WEFT_TRY(weft_ranks_check_same(mesh->coarse->comm, "a space's degree", degree));
+  weft_space *made = calloc(1, sizeof *made);
+  weft_status status = weft_agree(context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
+  if (status == WEFT_OK && made) status = build(made, mesh, degree);
+  if (status == WEFT_OK)
+    *space = made;
+  else
+    weft_space_destroy(made);
+  return status;
+}
+
+void weft_space_destroy(weft_space *space) {
+  if (!space) return;
+  for (int part = 0; space->parts && part < space->part_count; part++) {
+    for (weft_spill *spill = space->parts[part].spills; spill; spill = spill->next) weft_buffer_destroy(&spill->buffer);
+    weft_buffer_destroy(&space->parts[part].data);
+  }
+  weft_layout_destroy(space->layout);
+  weft_pool_free(&space->pool);
+  free(space);
+}
+
+weft_layout *weft_space_layout(const weft_space *space) { return space->layout; }
+
+weft_status weft_space_check_vector(const char *call, const weft_space *space, const weft_vector *v) {
+  WEFT_CHECK(space, WEFT_ERROR_ARGUMENT, "%s: the space is NULL", call);
+  WEFT_TRY(weft_vector_check(call, v));
+  WEFT_CHECK(weft_vector_layout(v) == space->layout, WEFT_ERROR_ARGUMENT, "%s: the vector's layout is not the space's",
+             call);
+  WEFT_CHECK(weft_vector_type(v) == WEFT_DOUBLE, WEFT_ERROR_ARGUMENT, "%s needs a vector of doubles", call);
+  return WEFT_OK;
+}

@@ -1,0 +1,49 @@
+/* A space as the library sees it. */
+#ifndef WEFT_FEM_SPACE_H
+#define WEFT_FEM_SPACE_H
+
+#include "codelets/form/codelets.h"
+#include "lib/fem/basis.h"
+#include "lib/fem/mesh.h"
+#include "lib/runtime/buffer.h"
+
+#include <weft/space.h>
+
+/* Where a GPU's cells put what they cannot write to the result. Recorded tasks may use it as long as the space lives.
+ */
+typedef struct weft_spill {
+  size_t entry_bytes;
+  weft_buffer buffer;
+  struct weft_spill *next;
+} weft_spill;
+
+typedef struct {
+  weft_cell_plan plan;
+  weft_buffer data; /* constant, so the host may read it at any time */
+  bool on_gpu;
+  weft_local *leaves; /* the mesh's leaf in each slot, or -1 */
+  weft_spill *spills;
+} weft_space_part;
+
+struct weft_space {
+  weft_pool pool;
+  weft_context *context;
+  weft_mesh *mesh;
+  int dimension;
+  weft_rule nodes;
+  int cell_size;         /* in nodes */
+  weft_line_matrix half; /* WEFT_TABLE_HALF */
+  weft_layout *layout;
+  int part_count;
+  weft_space_part *parts;
+};
+
+/* An array of a part's data. */
+static inline void *weft_part_array(const weft_space_part *part, size_t offset) {
+  return (char *)part->data.host + offset;
+}
+
+/* Fails, naming `call`, unless `v` is a vector of the space. */
+weft_status weft_space_check_vector(const char *call, const weft_space *space, const weft_vector *v);
+
+#endif
