@@ -1,5 +1,5 @@
 /* The benchmark of overlap: an exchange of 4 MiB messages alone, a computation alone, and both, each waited for. On
- * CPUs the computation is the stencil, whose operator does both; on a GPU it is arithmetic on other vectors. */
+ * CPUs the computation is the stencil, whose operator does both; on a GPU it is vector arithmetic. */
 #include "apps/bench/bench.h"
 #include "apps/bench/slab.h"
 
@@ -15,7 +15,9 @@ static weft_status submit(const trial *t) {
   if (!bench_on_gpu(t->context) && t->exchanges && t->computes) return weft_operator_apply(p->op, p->x, p->y);
   if (t->exchanges) WEFT_TRY(weft_halo_update(p->x));
   if (!t->computes) return WEFT_OK;
-  return bench_on_gpu(t->context) ? weft_vector_combine(1, p->x, 0.5, p->y, p->y) : slab_compute(p, p->x, p->y);
+  if (!bench_on_gpu(t->context)) return slab_compute(p, p->x, p->y);
+  for (int i = 0; i < 4; i++) WEFT_TRY(weft_vector_combine(1, p->x, 0.5, p->y, p->y));
+  return WEFT_OK;
 }
 
 static weft_status replay_and_wait(void *data) {

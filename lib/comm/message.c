@@ -6,7 +6,6 @@
 #include "lib/runtime/submit.h"
 
 #include <limits.h>
-#include <string.h>
 
 struct weft_transfer {
   weft_pending pending; /* first, so that it converts back */
@@ -80,7 +79,8 @@ static bool test_linked(weft_transfer *transfer, int index) {
   if (signal->bytes != bytes) complain(transfer, index, MPI_SUCCESS, WEFT_ERROR_ARGUMENT);
   if (message->link->lends) return true;
   if (signal->bytes == bytes)
-    memcpy(transfer->data + message->offset * transfer->item_bytes, message->link->first.data + signal->offset, bytes);
+    weft_shared_copy(transfer->data + message->offset * transfer->item_bytes,
+                     message->link->first.data + signal->offset, bytes, bytes * (size_t)transfer->count);
   __atomic_store_n(&signal->read, signal->read + 1, __ATOMIC_RELEASE);
   return true;
 }

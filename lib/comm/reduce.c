@@ -64,47 +64,67 @@ static weft_status reduce_by_doubling(weft_collective *c, const request *r, cons
   return value.region == r->receive ? WEFT_OK : weft_step_copy(c, value, weft_whole(r->receive), r->bytes);
 }
 
-/* Each rank sums one slice of all ranks' values, in rank order, and sends it to all. */
-static weft_status reduce_by_slices(weft_collective *c, const request *r, const weft_region *input) {
-  int64_t *starts = NULL, *lengths = NULL, *slots = NULL, *own_lengths = NULL, *zeros = NULL;
-  int64_t **const tables[] = {&starts, &lengths, &slots, &own_lengths, &zeros};
+/* Long arrays are cut into a slice for each rank, which gets that slice of all ranks' values and works in rank order.
+ */
+typedef struct {
+  int64_t *starts, *lengths;    /* of the slices, in a rank's values */
+  int64_t *slots, *own_lengths; /* of the ranks' terms of this rank's slice */
+  int64_t *zeros;
+  weft_region *terms;
+  weft_fold_arguments fold; /* for one slice */
+} slicing;
+
+static bool is_long(const weft_collective *c, const request *r) {
+  return c->size > 1 && r->bytes / c->size >= SHORTEST_SLICE;
+}
+
+static weft_status collect_slice(weft_collective *c, const request *r, const weft_region *input, slicing *s) {
+  int64_t **const tables[] = {&s->starts, &s->lengths, &s->slots, &s->own_lengths, &s->zeros};
   for (int i = 0; i < WEFT_COUNT(tables); i++) WEFT_NEW(&c->pool, *tables[i], c->size);
   const int64_t slice = (r->bytes / c->size + 64) / 64 * 64;
   for (int rank = 0; rank < c->size; rank++) {
-    starts[rank] = rank * slice < r->bytes ? rank * slice : r->bytes;
-    lengths[rank] = r->bytes - starts[rank] < slice ? r->bytes - starts[rank] : slice;
-    slots[rank] = rank * slice;
+    s->slots[rank] = rank * slice;
+    s->starts[rank] = rank * slice < r->bytes ? rank * slice : r->bytes;
+    s->lengths[rank] = r->bytes - s->starts[rank] < slice ? r->bytes - s->starts[rank] : slice;
   }
-  const int64_t length = lengths[c->rank];
-  for (int rank = 0; rank < c->size; rank++) own_lengths[rank] = length;
-  weft_region *inboxes = NULL, *sum = NULL;
-  WEFT_TRY(weft_collective_allocate(c, (size_t)(slice * c->size), c->size, &inboxes));
-  WEFT_TRY(weft_collective_allocate(c, (size_t)length, 1, &sum));
-  WEFT_TRY(weft_step_exchange(c, &(weft_spread){input, false, starts, lengths},
-                              &(weft_spread){inboxes, true, slots, own_lengths}, WEFT_WINDOW, 0));
-  weft_fold_arguments fold = r->fold;
-  fold.count = length / r->real_bytes;
-  weft_place value = {0};
-  for (int rank = 0; rank < c->size; rank++) {
-    const weft_place term =
-        rank == c->rank ? (weft_place){r->send, -1, starts[rank]} : (weft_place){inboxes, rank, slots[rank]};
-    if (rank > 0) WEFT_TRY(weft_step_fold(c, fold, weft_whole(sum), value, term));
-    value = rank > 0 ? weft_whole(sum) : term;
-  }
+  for (int rank = 0; rank < c->size; rank++) s->own_lengths[rank] = s->lengths[c->rank];
+  s->fold = r->fold;
+  s->fold.count = s->lengths[c->rank] / r->real_bytes;
+  WEFT_TRY(weft_collective_allocate(c, (size_t)(slice * c->size), c->size, &s->terms));
+  return weft_step_exchange(c, &(weft_spread){input, false, s->starts, s->lengths},
+                            &(weft_spread){s->terms, true, s->slots, s->own_lengths}, WEFT_WINDOW, 0);
+}
+
+static weft_place term(const weft_collective *c, const request *r, const slicing *s, int rank) {
+  return rank == c->rank ? (weft_place){r->send, -1, s->starts[rank]} : (weft_place){s->terms, rank, s->slots[rank]};
+}
+
+/* `results` has this rank's slice of each rank's result. */
+static weft_status return_slice(weft_collective *c, const request *r, const slicing *s, const weft_spread *results) {
   const weft_region *output = NULL;
   WEFT_TRY(weft_step_writable(c, r->receive, r->bytes, &output));
-  WEFT_TRY(weft_step_copy(c, value, (weft_place){output, -1, starts[c->rank]}, length));
-  WEFT_TRY(weft_step_exchange(c, &(weft_spread){sum, false, zeros, own_lengths},
-                              &(weft_spread){output, false, starts, lengths}, WEFT_WINDOW, 1));
+  WEFT_TRY(weft_step_copy(c, (weft_place){results->region, -1, results->offsets[c->rank]},
+                          (weft_place){output, -1, s->starts[c->rank]}, s->lengths[c->rank]));
+  WEFT_TRY(weft_step_exchange(c, results, &(weft_spread){output, false, s->starts, s->lengths}, WEFT_WINDOW, 1));
   return weft_step_deliver(c, output, r->receive, r->bytes);
+}
+
+static weft_status reduce_by_slices(weft_collective *c, const request *r, const weft_region *input) {
+  slicing s = {0};
+  weft_region *sum = NULL;
+  WEFT_TRY(collect_slice(c, r, input, &s));
+  WEFT_TRY(weft_collective_allocate(c, (size_t)s.lengths[c->rank], 1, &sum));
+  for (int rank = 1; rank < c->size; rank++)
+    WEFT_TRY(weft_step_fold(c, s.fold, weft_whole(sum), rank == 1 ? term(c, r, &s, 0) : weft_whole(sum),
+                            term(c, r, &s, rank)));
+  return return_slice(c, r, &s, &(weft_spread){sum, false, s.zeros, s.own_lengths});
 }
 
 static weft_status submit_allreduce(weft_collective *c, void *given) {
   const request *r = given;
   const weft_region *input = NULL;
   WEFT_TRY(weft_step_readable(c, r->send, r->bytes, &input));
-  return c->size > 1 && r->bytes / c->size >= SHORTEST_SLICE ? reduce_by_slices(c, r, input)
-                                                             : reduce_by_doubling(c, r, input);
+  return is_long(c, r) ? reduce_by_slices(c, r, input) : reduce_by_doubling(c, r, input);
 }
 
 weft_status weft_allreduce_create(weft_context *context, MPI_Comm comm, weft_region *send, weft_region *receive,
@@ -115,34 +135,34 @@ weft_status weft_allreduce_create(weft_context *context, MPI_Comm comm, weft_reg
                                 collective);
 }
 
+/* There is a flag for each rank. */
 static weft_status explain_overflow(void *owner) {
   weft_collective *c = owner;
-  int *overflow = c->overflow.host;
-  const int found = *overflow;
-  *overflow = 0;
-  WEFT_CHECK(!found, WEFT_ERROR_NUMERICAL, "a prefix sum overflows its integer type where rank %d's values are added",
-             c->rank);
+  int *flags = c->overflow.host;
+  int first = -1;
+  for (int rank = c->size - 1; rank >= 0; flags[rank--] = 0)
+    if (flags[rank]) first = rank;
+  WEFT_CHECK(first < 0, WEFT_ERROR_NUMERICAL,
+             "a prefix sum overflows its integer type where rank %d's values are added", first);
   return WEFT_OK;
 }
 
-static weft_status watch_overflow(weft_collective *c, weft_fold_arguments *fold) {
-  WEFT_TRY(weft_buffer_create(c->context, WEFT_BUFFER_PINNED, 1, sizeof(int), &c->overflow));
-  c->watcher = (weft_watcher){.explain = explain_overflow, .owner = c};
-  weft_alarm_watch(c->context, &c->watcher);
-  fold->overflow = c->overflow.host;
-  fold->alarm = weft_alarm_flag(c->context);
-  return WEFT_OK;
+/* Adds a rank's values to the sum of those before it. */
+static weft_status extend_prefix(weft_collective *c, weft_fold_arguments fold, int rank, weft_place to,
+                                 weft_place lower, weft_place values) {
+  if (c->overflow.host) {
+    fold.overflow = (int *)c->overflow.host + rank;
+    fold.alarm = weft_alarm_flag(c->context);
+  }
+  return weft_step_fold(c, fold, to, lower, values);
 }
 
 /* After the round at distance d, `lower` sums the 2d - 1 ranks below this one. Those sums may wrap around harmlessly:
  * the first prefix that does not fit shows when its last rank adds its own values to a correct `lower`. */
-static weft_status submit_scan(weft_collective *c, void *given) {
-  const request *r = given;
+static weft_status scan_by_doubling(weft_collective *c, const request *r, const weft_region *input) {
   const int64_t stride = (r->bytes + 63) / 64 * 64;
   weft_region *work = NULL;
-  const weft_region *input = NULL;
   WEFT_TRY(weft_collective_allocate(c, 3 * (size_t)stride, 3, &work));
-  WEFT_TRY(weft_step_readable(c, r->send, r->bytes, &input));
   const weft_place own = weft_whole(r->send), lower = {work, 0, 0}, inbox = {work, 1, stride},
                    outbox = {work, 2, 2 * stride};
   for (int d = 1; d < c->size; d *= 2) {
@@ -153,13 +173,38 @@ static weft_status submit_scan(weft_collective *c, void *given) {
     if (c->rank >= d) WEFT_TRY(weft_step_message(c, WEFT_RECEIVE, c->rank - d, d == 1 ? lower : inbox, r->bytes));
     if (c->rank >= d && d > 1) WEFT_TRY(weft_step_fold(c, r->fold, lower, inbox, lower));
   }
-  weft_fold_arguments last = r->fold;
-  const bool checked =
-      (last.type == WEFT_MOVE_INT32 || last.type == WEFT_MOVE_INT64) && (!r->exclusive || c->rank < c->size - 1);
-  if (checked) WEFT_TRY(watch_overflow(c, &last));
-  if (checked || !r->exclusive)
-    WEFT_TRY(weft_step_fold(c, last, r->exclusive ? inbox : weft_whole(r->receive), lower, own));
-  return r->exclusive ? weft_step_copy(c, lower, weft_whole(r->receive), r->bytes) : WEFT_OK;
+  if (!r->exclusive) return extend_prefix(c, r->fold, c->rank, weft_whole(r->receive), lower, own);
+  if (c->overflow.host && c->rank < c->size - 1) WEFT_TRY(extend_prefix(c, r->fold, c->rank, inbox, lower, own));
+  return weft_step_copy(c, lower, weft_whole(r->receive), r->bytes);
+}
+
+/* Prefix i sums the ranks below i, so the first stays zero. */
+static weft_status scan_by_slices(weft_collective *c, const request *r, const weft_region *input) {
+  slicing s = {0};
+  weft_region *prefixes = NULL;
+  int64_t *results = NULL;
+  WEFT_TRY(collect_slice(c, r, input, &s));
+  const int64_t slice = s.slots[1];
+  WEFT_TRY(weft_collective_allocate(c, (size_t)(slice * (c->size + 1)), 1, &prefixes));
+  WEFT_NEW(&c->pool, results, c->size);
+  for (int rank = 0; rank < c->size; rank++) {
+    const weft_place lower = {prefixes, 0, rank * slice}, next = {prefixes, 0, (rank + 1) * slice};
+    if (rank < c->size - r->exclusive) WEFT_TRY(extend_prefix(c, s.fold, rank, next, lower, term(c, r, &s, rank)));
+    results[rank] = r->exclusive ? lower.offset : next.offset;
+  }
+  return return_slice(c, r, &s, &(weft_spread){prefixes, false, results, s.own_lengths});
+}
+
+static weft_status submit_scan(weft_collective *c, void *given) {
+  const request *r = given;
+  if (r->fold.type == WEFT_MOVE_INT32 || r->fold.type == WEFT_MOVE_INT64) {
+    WEFT_TRY(weft_buffer_create(c->context, WEFT_BUFFER_PINNED, (size_t)c->size, sizeof(int), &c->overflow));
+    c->watcher = (weft_watcher){.explain = explain_overflow, .owner = c};
+    weft_alarm_watch(c->context, &c->watcher);
+  }
+  const weft_region *input = NULL;
+  WEFT_TRY(weft_step_readable(c, r->send, r->bytes, &input));
+  return is_long(c, r) ? scan_by_slices(c, r, input) : scan_by_doubling(c, r, input);
 }
 
 weft_status weft_scan_create(weft_context *context, MPI_Comm comm, weft_region *send, weft_region *receive,

@@ -3,9 +3,14 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 static char *map(size_t bytes, int file) {
   void *memory =
@@ -46,6 +51,24 @@ bool weft_shared_map(const weft_shared_key *key, weft_shared *region) {
   *region = (weft_shared){.memory = map(key->bytes, file), .key = *key};
   close(file);
   return region->memory;
+}
+
+/* What is too much to stay in a core's caches is written past them, which saves reading it first. */
+void weft_shared_copy(char *to, const char *from, size_t bytes, size_t total) {
+  size_t done = 0;
+#ifdef __SSE2__
+  if (total >= 8 << 20 && bytes >= 4096) {
+    done = -(uintptr_t)to % 64;
+    memcpy(to, from, done);
+    for (; done + 64 <= bytes; done += 64)
+      for (size_t i = done; i < done + 64; i += 16)
+        _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
+    _mm_sfence();
+  }
+#else
+  (void)total;
+#endif
+  memcpy(to + done, from + done, bytes - done);
 }
 
 void weft_shared_close(weft_shared *region) {

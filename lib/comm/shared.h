@@ -25,6 +25,9 @@ weft_status weft_shared_create(size_t bytes, weft_shared *region);
 /* Maps another process's region, if it can. */
 bool weft_shared_map(const weft_shared_key *key, weft_shared *region);
 
+/* memcpy, for one of some copies that move `total` bytes together. */
+void weft_shared_copy(char *to, const char *from, size_t bytes, size_t total);
+
 /* Nobody else will map it: gives its file descriptor back. */
 void weft_shared_close(weft_shared *region);
 

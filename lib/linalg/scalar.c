@@ -15,10 +15,18 @@ static weft_status plan_rounds(weft_scalar *scalar) {
   weft_context *context = scalar->context;
   scalar->round_count = weft_doubling_rounds(context->rank, context->rank_count, scalar->rounds);
   for (int r = 0; r < scalar->round_count; r++) {
-    const weft_message message = {
-        .peer = scalar->rounds[r].peer, .tag = scalar->tag.first, .count = value_count(scalar)};
-    for (weft_direction d = WEFT_SEND; d <= WEFT_RECEIVE; d++)
+    const weft_round *round = &scalar->rounds[r];
+    for (weft_direction d = WEFT_SEND; d <= WEFT_RECEIVE; d++) {
+      if (!(d == WEFT_SEND ? round->sends : round->receives)) continue;
+      weft_link *link = NULL;
+      const weft_link end = {.direction = d,
+                             .peer = round->peer,
+                             .tag = scalar->tag.first,
+                             .first = {&scalar->shared, scalar->shared.memory}};
+      WEFT_TRY(weft_links_add(&scalar->links, end, &link));
+      const weft_message message = {end.peer, end.tag, 0, value_count(scalar), link};
       WEFT_TRY(weft_transfer_create(context, &scalar->pool, "reduction", d, &message, 1, &scalar->transfers[r][d]));
+    }
   }
   return WEFT_OK;
 }
@@ -29,7 +37,12 @@ static weft_status build(weft_context *context, int count, weft_scalar **scalar)
   weft_scalar *s = *scalar;
   *s = (weft_scalar){.pool = pool, .context = context, .count = count};
   WEFT_TRY(weft_tags_reserve(context, 1, &s->tag));
-  WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PINNED, value_count(s), sizeof(double), &s->value));
+  if (context->rank_count > 1 && !weft_home_is_gpu(context, 0)) {
+    WEFT_TRY(weft_shared_create(value_count(s) * sizeof(double), &s->shared));
+    weft_buffer_borrow(context, weft_home(context, 0), s->shared.memory, value_count(s), sizeof(double), &s->value);
+  } else {
+    WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PINNED, value_count(s), sizeof(double), &s->value));
+  }
   if (context->rank_count > 1)
     WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PINNED, value_count(s), sizeof(double), &s->inbox));
   return plan_rounds(s);
@@ -43,11 +56,14 @@ weft_status weft_scalar_create(weft_context *context, int count, weft_scalar **s
   WEFT_CHECK(count >= 1 && count <= WEFT_MAX_SUMS * WEFT_MAX_BLOCK, WEFT_ERROR_ARGUMENT,
              "a scalar of %d numbers: it can have 1 to %d", count, WEFT_MAX_SUMS * WEFT_MAX_BLOCK);
   const weft_status status = weft_agree(context, build(context, count, scalar));
-  if (status != WEFT_OK) {
+  if (status != WEFT_OK || !*scalar) {
     weft_scalar_destroy(*scalar);
     *scalar = NULL;
+    return status;
   }
-  return status;
+  weft_links_connect(context, &(*scalar)->links);
+  weft_shared_close(&(*scalar)->shared);
+  return WEFT_OK;
 }
 
 void weft_scalar_destroy(weft_scalar *scalar) {
@@ -55,6 +71,8 @@ void weft_scalar_destroy(weft_scalar *scalar) {
   weft_buffer_destroy(&scalar->value);
   weft_buffer_destroy(&scalar->inbox);
   for (int p = 0; p < scalar->partial_count; p++) weft_buffer_destroy(&scalar->partials[p]);
+  weft_links_destroy(&scalar->links);
+  weft_shared_destroy(&scalar->shared);
   weft_tags_release(scalar->context, &scalar->tag);
   weft_pool_free(&scalar->pool);
 }

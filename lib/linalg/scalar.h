@@ -14,6 +14,8 @@ struct weft_scalar {
   weft_context *context;
   int count;
   weft_buffer value, inbox; /* laid out as codelets/reduce says */
+  weft_shared shared;       /* the value's memory, if the node's other ranks can read it */
+  weft_links links;
   weft_tag_range tag;
   int round_count;
   weft_round rounds[WEFT_MAX_ROUNDS];

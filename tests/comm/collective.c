@@ -3,6 +3,7 @@
 #include "tests/comm/regions.h"
 #include "tests/comm/values.h"
 
+#include <unistd.h>
 #include <weft/collective.h>
 #include <weft/graph.h>
 
@@ -247,14 +248,18 @@ END_TEST
 START_TEST(scans_report_true_overflow_only)
 {
   trial t = trial_begin(0);
-  const twin *w = make_twin(&t, 0, sizeof(int32_t));
-  region_write(w->region, &(int32_t){t.rank ? INT32_MAX : -INT32_MAX}, sizeof(int32_t));
-  TEST_OK(weft_scan_create(test_context(), t.comm, w->region, w->region, 1, WEFT_INT32, _i, &t.collective));
+  const bool exclusive = _i % 2;
+  const int count = _i < 2 ? 1 : 20000;
+  const twin *w = make_twin(&t, 0, (size_t)count * sizeof(int32_t));
+  real_set(WEFT_INT32, w->mirror, (size_t)count - 1, t.rank ? INT32_MAX : -INT32_MAX);
+  region_write(w->region, w->mirror, w->bytes);
+  TEST_OK(weft_scan_create(test_context(), t.comm, w->region, w->region, count, WEFT_INT32, exclusive, &t.collective));
   TEST_OK(weft_collective_run(t.collective));
-  if (t.size - _i > 3)
+  real_set(WEFT_INT32, w->mirror, (size_t)count - 1, exclusive ? 0 : INT32_MAX);
+  if (t.size - exclusive > 3)
     TEST_FAILS(weft_wait(test_context()), WEFT_ERROR_NUMERICAL, "overflows its integer type where rank 3");
   else if (t.rank == 2)
-    assert_holds(w->region, &(int32_t){_i ? 0 : INT32_MAX}, sizeof(int32_t));
+    assert_holds(w->region, w->mirror, w->bytes);
   trial_end(&t);
 }
 END_TEST
@@ -290,6 +295,30 @@ START_TEST(bad_arguments_fail_on_every_rank)
 }
 END_TEST
 
+/* Through MPI from the application's memory, and past it from Weft's. Untouched pages cost the sender nothing. */
+START_TEST(a_message_over_2_gib)
+{
+  const size_t bytes = ((size_t)1 << 31) + 12345;
+  const bool room = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) > 6 * bytes;
+  if (weft_rank_count(test_context()) != 2 || weft_home_is_gpu(test_context(), 0) || !room)
+    test_skip("needs two ranks on CPUs, and 13 GB");
+  trial t = trial_begin(0);
+  twin *w = &t.twins[0];
+  w->own = _i ? NULL : own_memory(bytes, true);
+  TEST_OK(weft_region_create(test_context(), &(weft_region_options){.bytes = bytes, .memory = w->own}, &w->region));
+  TEST_OK(weft_broadcast_create(test_context(), t.comm, w->region, bytes, 0, &t.collective));
+  const size_t places[] = {0, (size_t)1 << 30, ((size_t)1 << 31) - 1, (size_t)1 << 31, bytes - 1};
+  void *memory = NULL;
+  TEST_OK(weft_region_acquire(w->region, WEFT_WRITE, &memory));
+  for (int i = 0; t.rank == 0 && i < 5; i++) ((char *)memory)[places[i]] = (char)(1 + i);
+  weft_region_release(w->region);
+  TEST_OK(weft_collective_run(t.collective));
+  TEST_OK(weft_region_acquire(w->region, WEFT_READ, &memory));
+  for (int i = 0; i < 5; i++) ck_assert_int_eq(((char *)memory)[places[i]], 1 + i);
+  trial_end(&t);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("collective");
   TCase *tests = tcase_create("collective");
@@ -297,8 +326,9 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, allreduce_and_scan, 0, 40);
   tcase_add_loop_test(tests, broadcast, 0, 9);
   tcase_add_loop_test(tests, allgather, 0, 12);
-  tcase_add_loop_test(tests, scans_report_true_overflow_only, 0, 2);
+  tcase_add_loop_test(tests, scans_report_true_overflow_only, 0, 4);
   tcase_add_test(tests, bad_arguments_fail_on_every_rank);
+  tcase_add_loop_test(tests, a_message_over_2_gib, 0, 2);
   suite_add_tcase(suite, tests);
   return suite;
 }
