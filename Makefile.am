@@ -23,6 +23,7 @@ include lib/comm/local.am
 include lib/linalg/local.am
 include lib/cell/local.am
 include lib/fem/local.am
+include lib/flame/local.am
 include lib/io/local.am
 include codelets/common/local.am
 include codelets/halo/local.am
@@ -45,9 +46,11 @@ include tests/comm/local.am
 include tests/linalg/local.am
 include tests/fem/local.am
 include tests/runtime/local.am
+include tests/flame/local.am
 include tests/apps/local.am
 
 include build-aux/cuda.am
+include cases/local.am
 include packaging/local.am
 
 ACLOCAL_AMFLAGS = -I m4

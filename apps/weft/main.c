@@ -6,15 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const command run_command;
 extern const command info_command;
 extern const command bench_command;
 extern const command trace_command;
 
 static const command *const commands[] = {
-    &info_command,
-    &trace_command,
-    &bench_command,
-    NULL,
+#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST) && defined(WEFT_HAVE_PNG)
+    &run_command,
+#endif
+    &info_command, &trace_command, &bench_command, NULL,
 };
 
 enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };

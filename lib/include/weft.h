@@ -6,6 +6,7 @@
 
 #include <weft/collective.h>
 #include <weft/context.h>
+#include <weft/flame.h>
 #include <weft/folder.h>
 #include <weft/form.h>
 #include <weft/graph.h>
