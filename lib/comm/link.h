@@ -9,10 +9,16 @@
 
 typedef enum { WEFT_SEND, WEFT_RECEIVE } weft_direction;
 
+enum { WEFT_SHORT_MESSAGE = 1000 };
+
 /* In memory that both ends map. A message is out while `posted` is ahead of `read`. */
 typedef struct {
   _Alignas(128) uint64_t posted;
-  size_t offset, bytes;
+  size_t bytes;
+  union {
+    size_t offset;
+    char copy[WEFT_SHORT_MESSAGE]; /* so that the sender of a short message need not wait until it is read */
+  };
   bool uses_second; /* set by the sender during set-up: some messages are in its second memory */
   _Alignas(128) uint64_t read;
 } weft_signal;

@@ -6,6 +6,9 @@
 #include "lib/runtime/submit.h"
 
 #include <limits.h>
+#include <string.h>
+
+typedef enum { WAITING, STARTED, DONE } progress; /* only a linked send tells the first two apart */
 
 struct weft_transfer {
   weft_pending pending; /* first, so that it converts back */
@@ -17,7 +20,7 @@ struct weft_transfer {
   MPI_Request *requests;
   size_t item_bytes; /* of the running task */
   char *data;
-  bool *done;
+  progress *states;
   int left;
   unsigned tests;
 };
@@ -60,29 +63,42 @@ static void trace_message(const weft_transfer *transfer, int index, bool done) {
 
 static weft_signal *signal_of(const weft_message *message) { return message->link ? message->link->signal : NULL; }
 
-static void start_linked(const weft_transfer *transfer, const weft_message *message) {
-  if (transfer->direction == WEFT_RECEIVE) return;
-  weft_signal *signal = signal_of(message);
-  signal->offset = message->offset * transfer->item_bytes;
-  signal->bytes = message->count * transfer->item_bytes;
-  __atomic_store_n(&signal->posted, signal->posted + 1, __ATOMIC_RELEASE);
+static bool is_out(weft_signal *signal) {
+  return __atomic_load_n(&signal->posted, __ATOMIC_ACQUIRE) != __atomic_load_n(&signal->read, __ATOMIC_ACQUIRE);
 }
 
-static bool test_linked(weft_transfer *transfer, int index) {
+static bool is_short(const weft_message *message, size_t bytes) {
+  return !message->link->lends && bytes <= WEFT_SHORT_MESSAGE;
+}
+
+/* Posts the message as soon as the last one has been read. */
+static progress send_linked(const weft_transfer *transfer, const weft_message *message, progress state) {
+  weft_signal *signal = signal_of(message);
+  if (is_out(signal)) return state;
+  if (state == STARTED) return DONE;
+  const size_t offset = message->offset * transfer->item_bytes;
+  const size_t bytes = signal->bytes = message->count * transfer->item_bytes;
+  if (is_short(message, bytes))
+    memcpy(signal->copy, transfer->data + offset, bytes);
+  else
+    signal->offset = offset;
+  __atomic_store_n(&signal->posted, signal->posted + 1, __ATOMIC_RELEASE);
+  return is_short(message, bytes) ? DONE : STARTED;
+}
+
+static progress receive_linked(weft_transfer *transfer, int index) {
   const weft_message *message = &transfer->messages[index];
   weft_signal *signal = signal_of(message);
-  const bool out =
-      __atomic_load_n(&signal->posted, __ATOMIC_ACQUIRE) != __atomic_load_n(&signal->read, __ATOMIC_ACQUIRE);
-  if (transfer->direction == WEFT_SEND) return !out;
-  if (!out) return false;
+  if (!is_out(signal)) return STARTED;
   const size_t bytes = message->count * transfer->item_bytes;
   if (signal->bytes != bytes) complain(transfer, index, MPI_SUCCESS, WEFT_ERROR_ARGUMENT);
-  if (message->link->lends) return true;
+  if (message->link->lends) return DONE;
   if (signal->bytes == bytes)
     weft_shared_copy(transfer->data + message->offset * transfer->item_bytes,
-                     message->link->first.data + signal->offset, bytes, bytes * (size_t)transfer->count);
+                     is_short(message, bytes) ? signal->copy : message->link->first.data + signal->offset, bytes,
+                     bytes * (size_t)transfer->count);
   __atomic_store_n(&signal->read, signal->read + 1, __ATOMIC_RELEASE);
-  return true;
+  return DONE;
 }
 
 static void start_message(weft_transfer *transfer, int index) {
@@ -126,12 +142,18 @@ static bool test(weft_pending *pending) {
   weft_transfer *transfer = (weft_transfer *)pending;
   bool mpi_waits = false;
   for (int i = 0; i < transfer->count; i++) {
-    const bool linked = signal_of(&transfer->messages[i]);
-    if (transfer->done[i] || (mpi_waits && !linked)) continue;
-    transfer->done[i] = linked ? test_linked(transfer, i) : test_message(transfer, i);
-    transfer->left -= transfer->done[i];
-    if (transfer->done[i]) trace_message(transfer, i, true);
-    mpi_waits |= !linked && !transfer->done[i];
+    const weft_message *message = &transfer->messages[i];
+    progress *state = &transfer->states[i];
+    if (*state == DONE) continue;
+    if (signal_of(message))
+      *state = transfer->direction == WEFT_SEND ? send_linked(transfer, message, *state) : receive_linked(transfer, i);
+    else if (!mpi_waits && test_message(transfer, i))
+      *state = DONE;
+    else
+      mpi_waits = true;
+    if (*state != DONE) continue;
+    transfer->left--;
+    trace_message(transfer, i, true);
   }
   int ignored = 0;
   if (transfer->left > 0 && !mpi_waits && ++transfer->tests % 256 == 0)
@@ -144,7 +166,7 @@ static void describe(weft_pending *pending, FILE *out) {
   const bool sends = transfer->direction == WEFT_SEND;
   for (int i = 0; i < transfer->count; i++) {
     const weft_message *message = &transfer->messages[i];
-    int done = transfer->done[i];
+    int done = transfer->states[i] == DONE;
     if (!done && !signal_of(message)) MPI_Request_get_status(transfer->requests[i], &done, MPI_STATUS_IGNORE);
     if (!done)
       (void)fprintf(out, "rank %d: task %s waits for a %s message %s rank %d (%zu bytes, tag %d)\n",
@@ -160,12 +182,9 @@ static void start(void *buffers[], void *arguments) {
   transfer->data = use->memory ? use->memory : weft_data(buffers, 0);
   transfer->left = transfer->count;
   for (int i = 0; i < transfer->count; i++) {
-    transfer->done[i] = false;
+    transfer->states[i] = WAITING;
     trace_message(transfer, i, false);
-    if (signal_of(&transfer->messages[i]))
-      start_linked(transfer, &transfer->messages[i]);
-    else
-      start_message(transfer, i);
+    if (!signal_of(&transfer->messages[i])) start_message(transfer, i);
   }
   weft_pending_hold(&transfer->pending);
 }
@@ -189,7 +208,7 @@ weft_status weft_transfer_create(weft_context *context, weft_pool *pool, const c
                           .count = count};
   WEFT_NEW(pool, made->messages, count);
   WEFT_NEW(pool, made->requests, count);
-  WEFT_NEW(pool, made->done, count);
+  WEFT_NEW(pool, made->states, count);
   for (int i = 0; i < count; i++) made->messages[i] = messages[i];
   *transfer = made;
   return WEFT_OK;
