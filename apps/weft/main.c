@@ -2,6 +2,7 @@
 #include "apps/weft/command.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,13 @@ static weft_status flush_results(void) {
   return WEFT_OK;
 }
 
+static weft_context *volatile running;
+
+static void report_stall(int signal_number) {
+  (void)signal_number;
+  weft_report_stall(running); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only posts a semaphore
+}
+
 static weft_status dispatch(int argc, char **argv, command_line *line) {
   WEFT_CHECK(argc > 1, WEFT_ERROR_ARGUMENT, "no command was given; `weft --help` lists them");
   const command *chosen = find_command(argv[1]);
@@ -64,6 +72,8 @@ static weft_status dispatch(int argc, char **argv, command_line *line) {
   WEFT_TRY(read_context_options(line, &options));
   if (chosen == &trace_command) unsetenv("WEFT_TRACE"); /* which may still name the trace to be read */
   WEFT_TRY(weft_init(MPI_COMM_WORLD, &options, &line->context));
+  running = line->context;
+  sigaction(SIGUSR2, &(struct sigaction){.sa_handler = report_stall, .sa_flags = SA_RESTART}, NULL);
   WEFT_TRY(weft_agree(line->context, chosen->run(line)));
   WEFT_TRY(weft_wait(line->context));
   return weft_agree(line->context, flush_results());
@@ -85,6 +95,7 @@ int main(int argc, char **argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
   command_line line = {0};
   int exit_status = report(dispatch(argc, argv, &line));
+  running = NULL;
   const weft_status stopped = weft_finalize(line.context);
   if (exit_status == EXIT_DONE) exit_status = report(stopped);
   MPI_Finalize();
