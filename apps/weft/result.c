@@ -35,7 +35,7 @@ static void print_table(json_t *object) {
 weft_status print_result(const command_line *line, json_t *result) {
   WEFT_CHECK(result, WEFT_ERROR_OUTPUT, "the result holds a number that is not finite, or text that is not UTF-8");
   if (weft_rank(line->context) == 0 && line->json) {
-    json_dumpf(result, stdout, 0);
+    json_dumpf(result, stdout, JSON_REAL_PRECISION(16));
     putchar('\n');
   } else if (weft_rank(line->context) == 0) {
     print_table(result);

@@ -32,7 +32,7 @@ static weft_status optional_number(const weft_yaml *map, const char *key, range 
   const weft_yaml *node = weft_yaml_find(map, key);
   WEFT_TRY(weft_yaml_number(node, value));
   WEFT_YAML_CHECK(!node || (*value >= allowed.least && *value <= allowed.most), node,
-                  "'%s' is %s, but must be from %g to %g%s", key, node->text, allowed.least, allowed.most,
+                  "`%s` is %s, but must be from %g to %g%s", key, node->text, allowed.least, allowed.most,
                   allowed.unit);
   return WEFT_OK;
 }
@@ -66,11 +66,11 @@ static weft_status read_moles(owned_case *owner, const weft_yaml *node, double *
   for (const weft_yaml *item = node->items; item < node->items + node->count; item++) {
     int species = 0;
     WEFT_TRY(located(item, weft_mechanism_find_species(mechanism, item->key, &species)));
-    WEFT_YAML_CHECK((*moles)[species] == 0, item, "'%s' is given twice", item->key);
+    WEFT_YAML_CHECK((*moles)[species] == 0, item, "`%s` is given twice", item->key);
     WEFT_TRY(optional_number(node, item->key, (range){0, 1e30, ""}, &(*moles)[species]));
     sum += (*moles)[species];
   }
-  WEFT_YAML_CHECK(sum > 0, node, "'%s' holds no gas", node->name);
+  WEFT_YAML_CHECK(sum > 0, node, "`%s` holds no gas", node->name);
   for (int k = 0; k < weft_mechanism_species_count(mechanism); k++) (*moles)[k] /= sum;
   return WEFT_OK;
 }
@@ -78,7 +78,7 @@ static weft_status read_moles(owned_case *owner, const weft_yaml *node, double *
 static weft_status read_fuel_mixture(owned_case *owner, const weft_yaml *gas) {
   const weft_yaml air = {.file = gas->file, .line = gas->line, .name = "oxidiser", .text = "O2:1, N2:3.76"};
   const weft_yaml *fuel_node = weft_yaml_find(gas, "fuel"), *oxidiser_node = weft_yaml_find(gas, "oxidiser");
-  WEFT_YAML_CHECK(fuel_node, gas, "'gas' needs a 'fuel' with an 'equivalence-ratio', or a 'composition'");
+  WEFT_YAML_CHECK(fuel_node, gas, "`gas` needs a `fuel` with an `equivalence-ratio`, or a `composition`");
   double *fuel = NULL, *oxidiser = NULL, ratio = 0;
   WEFT_TRY(read_moles(owner, fuel_node, &fuel));
   WEFT_TRY(read_moles(owner, oxidiser_node ? oxidiser_node : &air, &oxidiser));
@@ -98,7 +98,7 @@ static weft_status read_gas(owned_case *owner, const weft_yaml *root) {
   const weft_yaml *composition = weft_yaml_find(gas, "composition");
   if (!composition) return read_fuel_mixture(owner, gas);
   for (const char *const *key = KEYS("fuel", "oxidiser", "equivalence-ratio"); *key; key++)
-    WEFT_YAML_CHECK(!weft_yaml_find(gas, *key), composition, "give either 'composition' or '%s', not both", *key);
+    WEFT_YAML_CHECK(!weft_yaml_find(gas, *key), composition, "give either `composition` or `%s`, not both", *key);
   WEFT_TRY(read_moles(owner, composition, &setup->mass_fractions));
   return located(composition,
                  weft_mechanism_mass_fractions(setup->mechanism, setup->mass_fractions, setup->mass_fractions));
@@ -117,14 +117,14 @@ static weft_status read_mesh(weft_case *setup, const weft_yaml *root) {
   WEFT_TRY(weft_yaml_require(mesh, "cells", &cells));
   weft_box *box = &setup->box;
   WEFT_YAML_CHECK(size->kind == WEFT_YAML_LIST && (size->count == 2 || size->count == 3), size,
-                  "'size' must be a list of 2 or 3 lengths");
+                  "`size` must be a list of 2 or 3 lengths");
   box->dimension = size->count;
   WEFT_YAML_CHECK(cells->kind == WEFT_YAML_LIST && cells->count == size->count, cells,
-                  "'cells' must be a list of %d counts, one for each length in 'size'", size->count);
+                  "`cells` must be a list of %d counts, one for each length in `size`", size->count);
   WEFT_TRY(weft_yaml_numbers(size, box->dimension, box->upper));
   for (int d = 0; d < box->dimension; d++) {
     WEFT_YAML_CHECK(box->upper[d] >= lengths.least && box->upper[d] <= lengths.most, size,
-                    "'size' holds %g, but a length must be from %g to %g m", box->upper[d], lengths.least,
+                    "`size` holds %g, but a length must be from %g to %g m", box->upper[d], lengths.least,
                     lengths.most);
     WEFT_TRY(weft_yaml_integer(&cells->items[d], 1, MAX_CELLS, &box->cells[d]));
   }

@@ -91,9 +91,9 @@ static const struct {
     {5, "hot-spots: [{center: [0, 0], radius: 2e-4, temperature: 1500}]", "centre"},
     {5, "hot-spots: [{centre: [0, 0], radius: 2e-6, temperature: 1500}]", "between the nodes"},
     {5, "hotspots: []", "hot-spots"},
-    {6, "time: {end: 3e-4, step: 0}", "'step' is 0"},
-    {6, "time: {end: 3e-4, step: 1}", "'step' is 1"},
-    {7, "tolerances: {diffusion: 1}", "'diffusion' is 1"},
+    {6, "time: {end: 3e-4, step: 0}", "`step` is 0"},
+    {6, "time: {end: 3e-4, step: 1}", "`step` is 1"},
+    {7, "tolerances: {diffusion: 1}", "`diffusion` is 1"},
 };
 
 START_TEST(names_the_line_and_the_cause)
