@@ -86,7 +86,7 @@ test_a_part_of_a_trace() {
   write_trace known
   weft trace known --from 0.003 --to 0.007 --json >summary
   jq -e '[.codelets[].seconds] == [0.003, 0.001] and .messages == 0' summary
-  jq -e '[.traceEvents[] | select(.cat) | .ts] == [6000]' known/from-0.003-to-0.007/perfetto.json
+  jq -e '[.traceEvents[] | select(.cat) | .ts] == [3000, 3000, 6000]' known/from-0.003-to-0.007/perfetto.json
   fails_with 2 "which lasts 0.01 s" weft trace known --from 1
   weft trace known --output elsewhere >table
   fails_with 2 "already has a timeline.svg" weft trace known --output elsewhere

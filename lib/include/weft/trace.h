@@ -79,8 +79,9 @@ weft_status weft_trace_next(weft_trace_reader *reader, weft_trace_event *event);
 /** Viewers load a file whole, so an export ends after this many tasks and messages. */
 enum { WEFT_TRACE_EXPORT_LIMIT = 250000 };
 
-/** Writes perfetto.json and paje.trace in the folder `destination`, with the tasks and messages that begin from time
- *  `from` to `*to`. Lowers `*to` if it reaches the limit first. weft_finalize() does this for the trace's own folder.
+/** Writes perfetto.json and paje.trace in the folder `destination`, with the tasks that run and the messages that leave
+ * from time `from` to `*to`. Lowers `*to` if it reaches the limit first. weft_finalize() does this for the trace's own
+ * folder.
  */
 weft_status weft_trace_export(const char *folder, const char *destination, int64_t from, int64_t *to);
 

@@ -13,6 +13,7 @@ typedef struct {
 } flight;
 
 typedef struct {
+  weft_trace_event task; /* the last begin or end before the excerpt */
   bool in_task;
   int depth;
   int phases[MOST_DEPTH];
@@ -65,11 +66,22 @@ static weft_status take_phase(cutter *c, const weft_trace_event *event) {
 
 static weft_status take_task(cutter *c, const weft_trace_event *event) {
   const bool begins = event->kind == WEFT_EVENT_TASK_BEGIN;
+  if (c->stage == BEFORE) c->lanes[event->lane].task = *event;
   if (begins ? c->stage != WITHIN : !c->lanes[event->lane].in_task) return WEFT_OK;
   c->lanes[event->lane].in_task = begins;
   c->unended += begins ? 1 : -1;
   c->items += begins;
   return keep(c, *event);
+}
+
+static weft_status enter(cutter *c) {
+  c->stage = WITHIN;
+  for (int lane = 0; lane < c->excerpt->contents->lane_count; lane++) {
+    weft_trace_event task = c->lanes[lane].task;
+    task.time = task.begin = c->excerpt->from;
+    if (task.kind == WEFT_EVENT_TASK_BEGIN) WEFT_TRY(take_task(c, &task));
+  }
+  return cut_phases(c, WEFT_EVENT_PHASE_BEGIN, c->excerpt->from);
 }
 
 static weft_status take_departure(cutter *c, const weft_trace_event *event) {
@@ -136,10 +148,7 @@ static weft_status cut(cutter *c, weft_trace_reader *reader, int64_t limit) {
   for (weft_trace_event event; c->stage != AFTER || c->unended > 0;) {
     WEFT_TRY(weft_trace_next(reader, &event));
     const bool over = event.kind == WEFT_EVENT_NONE;
-    if (c->stage == BEFORE && !over && event.time >= excerpt->from) {
-      WEFT_TRY(cut_phases(c, WEFT_EVENT_PHASE_BEGIN, excerpt->from));
-      c->stage = WITHIN;
-    }
+    if (c->stage == BEFORE && !over && event.time >= excerpt->from) WEFT_TRY(enter(c));
     if (c->stage == WITHIN && (over || event.time > excerpt->to || c->items >= limit)) {
       if (!over && event.time < excerpt->to) excerpt->to = event.time;
       WEFT_TRY(cut_phases(c, WEFT_EVENT_PHASE_END, excerpt->to));

@@ -13,8 +13,8 @@ typedef struct {
   int64_t from, to;
 } weft_excerpt;
 
-/* What begins from `from` to `to`, up to `limit` tasks, phases and messages. Phases are cut to that time. Reads the
- * reader from its start. Free `events` even if this fails. */
+/* What begins from `from` to `to`, up to `limit` tasks, phases and messages. Tasks under way at `from` begin there, and
+ * phases are cut at both ends. Reads the reader from its start. Free `events` even if this fails. */
 weft_status weft_excerpt_read(weft_trace_reader *reader, int64_t from, int64_t to, int64_t limit,
                               weft_excerpt *excerpt);
 

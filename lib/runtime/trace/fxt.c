@@ -20,12 +20,12 @@ enum { MOST_RANKS = STARPU_FXT_MAX_FILES };
 enum { MOST_RANKS = 0 };
 #endif
 
-enum { DEFAULT_TASKS = 2000, LONGEST_FOLDER = 900 /* StarPU's limit */ };
+enum { DEFAULT_TASKS = 1000, LONGEST_FOLDER = 900 /* StarPU's limit */ };
 
 #define FILE_PREFIX "prof_file_weft"
 
 static const char *const variables[] = {"STARPU_FXT_TRACE", "STARPU_FXT_PREFIX", "STARPU_FXT_SUFFIX",
-                                        "STARPU_FXT_EVENTS"};
+                                        "STARPU_FXT_EVENTS", "STARPU_TRACE_BUFFER_SIZE"};
 
 static weft_status read_task_count(int *count) {
   const char *text = getenv("WEFT_TRACE_FXT_TASKS");
@@ -61,7 +61,9 @@ weft_status weft_fxt_prepare(weft_trace *trace) {
   weft_fxt *fxt = &trace->fxt;
   fxt->used = true;
   fxt->tasks_left = count;
-  const char *const values[] = {"1", folder, FILE_PREFIX, "USER|TASK|TASK_VERBOSE|DATA|WORKER|DSM|SCHED"};
+  const char *mebibytes =
+      count <= 2 * DEFAULT_TASKS ? "8" : "64"; /* FxT clears its buffer first, and saves a full one */
+  const char *const values[] = {"1", folder, FILE_PREFIX, "USER|TASK|TASK_VERBOSE|DATA|WORKER|DSM|SCHED", mebibytes};
   for (int i = 0; i < WEFT_COUNT(variables); i++)
     if (!getenv(variables[i]) && setenv(variables[i], values[i], 0) == 0) fxt->lent |= 1 << i;
   starpu_fxt_autostart_profiling(0);
@@ -101,24 +103,19 @@ void weft_fxt_stop(weft_fxt *fxt) {
 }
 
 /* In a process of its own, since it prints, and aborts on what it does not expect. */
-static weft_status run_tool(const char *folder, char **arguments) {
+static weft_status start_tool(const char *folder, char **arguments, pid_t *child) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addchdir_np(&actions, folder);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "starpu_fxt_tool.log", O_WRONLY | O_CREAT | O_TRUNC, 0666);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawn(&child, WEFT_STARPU_FXT_TOOL, &actions, NULL, arguments, environ);
+  const int error = posix_spawn(child, WEFT_STARPU_FXT_TOOL, &actions, NULL, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
   WEFT_CHECK(error == 0, WEFT_ERROR_OUTPUT, "cannot start %s: %s", WEFT_STARPU_FXT_TOOL, strerror(error));
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  WEFT_CHECK(status == 0, WEFT_ERROR_OUTPUT,
-             "%s failed, and only Weft's own trace is whole: see %s/starpu_fxt_tool.log", WEFT_STARPU_FXT_TOOL, folder);
   return WEFT_OK;
 }
 
-weft_status weft_fxt_convert(const char *folder, int rank_count) {
+weft_status weft_fxt_begin_conversion(const char *folder, int rank_count, pid_t *child) {
   char own_folder[PATH_MAX + 8];
   (void)snprintf(own_folder, sizeof own_folder, "%s/fxt", folder);
   char names[MOST_RANKS + 1][32];
@@ -127,6 +124,14 @@ weft_status weft_fxt_convert(const char *folder, int rank_count) {
     (void)snprintf(names[rank], sizeof names[rank], FILE_PREFIX "_%d", rank);
     arguments[4 + rank] = names[rank];
   }
-  WEFT_TRY(run_tool(own_folder, arguments));
+  return start_tool(own_folder, arguments, child);
+}
+
+weft_status weft_fxt_end_conversion(const char *folder, pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  WEFT_CHECK(status == 0, WEFT_ERROR_OUTPUT,
+             "%s failed, and only Weft's own trace is whole: see %s/fxt/starpu_fxt_tool.log", WEFT_STARPU_FXT_TOOL,
+             folder);
   return weft_fxt_mend(folder);
 }

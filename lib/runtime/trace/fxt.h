@@ -7,6 +7,7 @@
 #include "lib/runtime/trace/hooks.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 /* Starts as {0}. */
 typedef struct {
@@ -36,7 +37,8 @@ static inline void weft_fxt_count_task(weft_fxt *fxt) {
 }
 
 /* Turns the files that StarPU left in folder/fxt into the viewers'. On one rank, once all have ended their own. */
-weft_status weft_fxt_convert(const char *folder, int rank_count);
+weft_status weft_fxt_begin_conversion(const char *folder, int rank_count, pid_t *child);
+weft_status weft_fxt_end_conversion(const char *folder, pid_t child);
 
 /* Gives those files one clock, and the Paje file the order of time and the messages. */
 weft_status weft_fxt_mend(const char *folder);

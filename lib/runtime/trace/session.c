@@ -141,16 +141,23 @@ void weft_trace_stop(weft_trace *trace) {
   trace->last.common -= trace->origin;
 }
 
+/* StarPU's converter works meanwhile. */
+static weft_status export_all(const weft_trace *trace, bool with_fxt) {
+  pid_t converter = 0;
+  weft_status fxt =
+      with_fxt ? weft_fxt_begin_conversion(trace->folder, trace->context->rank_count, &converter) : WEFT_OK;
+  int64_t end = INT64_MAX;
+  const weft_status own = weft_trace_export(trace->folder, trace->folder, 0, &end);
+  if (with_fxt && fxt == WEFT_OK) fxt = weft_fxt_end_conversion(trace->folder, converter);
+  return fxt != WEFT_OK ? fxt : own;
+}
+
 static weft_status write_files(weft_trace *trace) {
   weft_context *context = trace->context;
   WEFT_TRY_ALL(context, weft_journal_end(trace->journal, trace->last));
   int stopped = !starpu_is_initialized(); /* only then has it written FxT's files */
   weft_ranks_allreduce(context->comm, &stopped, 1, MPI_INT, MPI_MIN);
-  int64_t end = INT64_MAX;
-  weft_status status = context->rank == 0 ? weft_trace_export(trace->folder, trace->folder, 0, &end) : WEFT_OK;
-  if (status == WEFT_OK && context->rank == 0 && trace->fxt.used && stopped)
-    status = weft_fxt_convert(trace->folder, context->rank_count);
-  return weft_agree(context, status);
+  return weft_agree(context, context->rank == 0 ? export_all(trace, trace->fxt.used && stopped) : WEFT_OK);
 }
 
 weft_status weft_trace_finish(weft_trace *trace, weft_status status) {

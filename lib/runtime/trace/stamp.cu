@@ -1,8 +1,6 @@
 /* The kernel that notes a GPU's clock. */
 #include "lib/runtime/trace/stamp.h"
 
-#include <starpu.h>
-
 static __global__ void stamp(weft_stamp_log *log, uint16_t name, uint16_t phase) {
   int64_t time;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
@@ -10,6 +8,6 @@ static __global__ void stamp(weft_stamp_log *log, uint16_t name, uint16_t phase)
   if (index < WEFT_STAMP_CAPACITY) log->stamps[index] = weft_stamp{time, name, phase};
 }
 
-void weft_stamp_launch(weft_stamp_log *log, uint16_t name, uint16_t phase) {
-  stamp<<<1, 1, 0, starpu_cuda_get_local_stream()>>>(log, name, phase);
+void weft_stamp_launch(cudaStream_t stream, weft_stamp_log *log, uint16_t name, uint16_t phase) {
+  stamp<<<1, 1, 0, stream>>>(log, name, phase);
 }

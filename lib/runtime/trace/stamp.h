@@ -20,8 +20,9 @@ typedef struct {
   weft_stamp stamps[WEFT_STAMP_CAPACITY];
 } weft_stamp_log;
 
-/* On the worker's stream. `log` is in device memory. */
-void weft_stamp_launch(weft_stamp_log *log, uint16_t name, uint16_t phase);
+/* `log` is in device memory. Its stamps must run one after another. */
+struct CUstream_st;
+void weft_stamp_launch(struct CUstream_st *stream, weft_stamp_log *log, uint16_t name, uint16_t phase);
 
 #ifdef __cplusplus
 }

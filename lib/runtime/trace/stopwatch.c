@@ -18,6 +18,11 @@ struct weft_stopwatch {
   uint16_t stamped_phase;     /* the last REPLAY_PHASE that was launched, */
   uint16_t replay_phase;      /* and the last that was fetched */
   weft_trace_moment compared; /* the GPU's clock and the host's, at the last fetch */
+  bool light;                 /* of the task that is being launched */
+#ifdef WEFT_HAVE_CUDA
+  cudaStream_t aside;
+  cudaEvent_t link;
+#endif
   weft_stamp_log fetched;
 };
 
@@ -75,7 +80,7 @@ static void record_steps(weft_stopwatch *stopwatch, int count, weft_trace_moment
 static void fetch(weft_stopwatch *stopwatch) {
   int64_t seen[TRIALS];
   for (int trial = 0; trial < TRIALS; trial++) {
-    weft_stamp_launch(stopwatch->log, 0, 0);
+    weft_stamp_launch(starpu_cuda_get_local_stream(), stopwatch->log, 0, 0);
     weft_stopwatch_wait();
     seen[trial] = weft_trace_now();
   }
@@ -92,28 +97,49 @@ static void fetch(weft_stopwatch *stopwatch) {
 }
 
 void weft_stopwatch_start(weft_stopwatch *stopwatch) {
+  check(stopwatch, cudaStreamCreateWithFlags(&stopwatch->aside, cudaStreamNonBlocking));
+  check(stopwatch, cudaEventCreateWithFlags(&stopwatch->link, cudaEventDisableTiming));
+  if (!stopwatch->aside || !stopwatch->link) return;
   if (!check(stopwatch, cudaMalloc((void **)&stopwatch->log, sizeof *stopwatch->log))) return;
   cudaMemsetAsync(stopwatch->log, 0, sizeof *stopwatch->log, starpu_cuda_get_local_stream());
   fetch(stopwatch);
 }
 
 void weft_stopwatch_stop(weft_stopwatch *stopwatch) {
+  if (stopwatch->aside) cudaStreamDestroy(stopwatch->aside);
+  if (stopwatch->link) cudaEventDestroy(stopwatch->link);
   if (!stopwatch->log) return;
   fetch(stopwatch);
   cudaFree(stopwatch->log);
   stopwatch->log = NULL;
 }
 
-void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count) {
+void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count, bool light) {
   if (!stopwatch->log) return;
   if (stopwatch->expected > FETCH_AT) fetch(stopwatch);
+  stopwatch->light = light;
   stopwatch->expected += step_count + 2;
-  if (replay_phase != stopwatch->stamped_phase) weft_stamp_launch(stopwatch->log, REPLAY_PHASE, replay_phase);
+  if (replay_phase != stopwatch->stamped_phase)
+    weft_stamp_launch(starpu_cuda_get_local_stream(), stopwatch->log, REPLAY_PHASE, replay_phase);
   stopwatch->stamped_phase = replay_phase;
 }
 
+static void follow(const weft_stopwatch *stopwatch, cudaStream_t follower, cudaStream_t leader) {
+  cudaEventRecord(stopwatch->link, leader);
+  cudaStreamWaitEvent(follower, stopwatch->link, 0);
+}
+
+/* On an H100 a stamp between two kernels of a CUDA graph delays the second by 1.2 us, and one on a branch beside it by
+ * 0.3. But a kernel that fills the GPU would hold up a stamp beside it, so only light steps get those. */
 void weft_stopwatch_mark(weft_stopwatch *stopwatch, weft_trace_label label) {
-  if (stopwatch->log) weft_stamp_launch(stopwatch->log, label.name, label.phase);
+  if (!stopwatch->log) return;
+  cudaStream_t stream = starpu_cuda_get_local_stream();
+  enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (stopwatch->light) cudaStreamIsCapturing(stream, &capture);
+  const bool beside = capture == cudaStreamCaptureStatusActive;
+  if (beside) follow(stopwatch, stopwatch->aside, stream);
+  weft_stamp_launch(beside ? stopwatch->aside : stream, stopwatch->log, label.name, label.phase);
+  if (beside && !label.name) follow(stopwatch, stream, stopwatch->aside);
 }
 
 #else /* no task of Weft's runs on a GPU */
@@ -123,8 +149,8 @@ void weft_stopwatch_stop(weft_stopwatch *stopwatch) { (void)stopwatch; }
 void weft_stopwatch_wait(void) {}
 void weft_stopwatch_mark(weft_stopwatch *stopwatch, weft_trace_label label) { (void)stopwatch, (void)label; }
 
-void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count) {
-  (void)stopwatch, (void)replay_phase, (void)step_count;
+void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count, bool light) {
+  (void)stopwatch, (void)replay_phase, (void)step_count, (void)light;
 }
 
 #endif
