@@ -135,4 +135,13 @@ test_fxt_on_a_first_start() {
   grep -q '^Handle: ' run/fxt/data.rec
 }
 
+test_a_trace_keeps_the_bits_of_the_main_job() {
+  need_programs jq
+  [[ $(weft --help) == *$'\n  run '* ]] || skip "built without weft run"
+  on_ranks 2 weft run "$WEFT_SOURCE/tests/flame/kernel.yaml" --output plain >results
+  on_ranks 2 weft run "$WEFT_SOURCE/tests/flame/kernel.yaml" --output traced --trace run >results
+  cmp plain/history.csv traced/history.csv
+  weft trace run --json | jq -e '([.phases[].name] | sort) == ["chemistry", "diffusion"] and .messages > 0'
+}
+
 run_tests
