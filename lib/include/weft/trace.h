@@ -77,7 +77,7 @@ const weft_trace_contents *weft_trace_get_contents(const weft_trace_reader *read
 weft_status weft_trace_next(weft_trace_reader *reader, weft_trace_event *event);
 
 /** Viewers load a file whole, so an export ends after this many tasks and messages. */
-enum { WEFT_TRACE_EXPORT_LIMIT = 250000 };
+enum { WEFT_TRACE_EXPORT_LIMIT = 400000 };
 
 /** Writes perfetto.json and paje.trace in the folder `destination`, with the tasks that run and the messages that leave
  * from time `from` to `*to`. Lowers `*to` if it reaches the limit first. weft_finalize() does this for the trace's own
