@@ -141,15 +141,24 @@ void weft_trace_stop(weft_trace *trace) {
   trace->last.common -= trace->origin;
 }
 
-/* StarPU's converter works meanwhile. */
+/* The first rank exports while the last one's converter works. */
 static weft_status export_all(const weft_trace *trace, bool with_fxt) {
+  const weft_context *context = trace->context;
+  const bool converts = with_fxt && context->rank == context->rank_count - 1;
   pid_t converter = 0;
-  weft_status fxt =
-      with_fxt ? weft_fxt_begin_conversion(trace->folder, trace->context->rank_count, &converter) : WEFT_OK;
+  weft_status fxt = converts ? weft_fxt_begin_conversion(trace->folder, context->rank_count, &converter) : WEFT_OK;
   int64_t end = INT64_MAX;
-  const weft_status own = weft_trace_export(trace->folder, trace->folder, 0, &end);
-  if (with_fxt && fxt == WEFT_OK) fxt = weft_fxt_end_conversion(trace->folder, converter);
+  const weft_status own = context->rank == 0 ? weft_trace_export(trace->folder, trace->folder, 0, &end) : WEFT_OK;
+  if (converts && fxt == WEFT_OK) fxt = weft_fxt_end_conversion(trace->folder, converter);
   return fxt != WEFT_OK ? fxt : own;
+}
+
+/* Leaves the cores to the ranks that export. */
+static void sleep_until_all_come(MPI_Comm comm) {
+  MPI_Request request;
+  MPI_Ibarrier(comm, &request);
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
 }
 
 static weft_status write_files(weft_trace *trace) {
@@ -157,7 +166,9 @@ static weft_status write_files(weft_trace *trace) {
   WEFT_TRY_ALL(context, weft_journal_end(trace->journal, trace->last));
   int stopped = !starpu_is_initialized(); /* only then has it written FxT's files */
   weft_ranks_allreduce(context->comm, &stopped, 1, MPI_INT, MPI_MIN);
-  return weft_agree(context, context->rank == 0 ? export_all(trace, trace->fxt.used && stopped) : WEFT_OK);
+  const weft_status status = export_all(trace, trace->fxt.used && stopped);
+  sleep_until_all_come(context->comm);
+  return weft_agree(context, status);
 }
 
 weft_status weft_trace_finish(weft_trace *trace, weft_status status) {
