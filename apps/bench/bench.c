@@ -5,11 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const benchmark vector_benchmark;
+extern const benchmark vector_benchmark, react_benchmark;
 extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
 
 static const benchmark *const benchmarks[] = {
-    &vector_benchmark, &graph_benchmark, &halo_benchmark, &collectives_benchmark, &overlap_benchmark, NULL,
+    &vector_benchmark,
+    &graph_benchmark,
+    &halo_benchmark,
+    &collectives_benchmark,
+    &overlap_benchmark,
+#ifdef WEFT_HAVE_YAML
+    &react_benchmark,
+#endif
+    NULL,
 };
 
 enum { BATCHES = 5 };
