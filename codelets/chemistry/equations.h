@@ -17,6 +17,8 @@ typedef struct {
   weft_simd trace;
 } weft_system;
 
+enum { SYSTEM_FAST_MODES_DECAY = 1 };
+
 WEFT_INLINE weft_system system_start(weft_team team, const weft_job *job) {
   const weft_plan *plan = (const weft_plan *)job->tables;
   weft_fill(team, plan->slots.count, 1); /* also the concentration of the species that pads lists */

@@ -3,6 +3,7 @@
  * between calls: a cell first tries its whole interval.
  *
  * A template, included once in a file, after the type `weft_system` with a member `weft_vectors vectors` and these:
+ *   SYSTEM_FAST_MODES_DECAY                        a constant: whether no mode that is fast beside a step oscillates
  *   system_start(team, job)                        makes the system, and leaves every slot defined
  *   system_load(team, &system, mask, cells)        sets `state` of the cells in `mask`; returns those that are valid
  *   system_store(team, &system, mask, cells)       writes them back; returns those that it did
@@ -44,8 +45,8 @@ WEFT_INLINE weft_simd rodas_combine(weft_team team, weft_vectors v, const double
   return sum;
 }
 
-/* Leaves the solution in `point`, and returns the mean square of its errors, each over its tolerance. */
-WEFT_INLINE weft_simd rodas_step(weft_team team, weft_system *system, weft_simd h, double relative_tolerance) {
+/* Leaves the solution in `point`, and its error in `slope`. */
+WEFT_INLINE void rodas_step(weft_team team, weft_system *system, weft_simd h) {
   const weft_vectors v = system->vectors;
   const weft_simd per_h = 1 / h, shift = per_h * (1 / RODAS_GAMMA);
   system_linearise(team, system, shift);
@@ -64,15 +65,47 @@ WEFT_INLINE weft_simd rodas_step(weft_team team, weft_system *system, weft_simd 
     }
     weft_sync(team);
   }
+  WEFT_FOR_EACH (team, i, v.size) *weft_slot(team, v.point + i) += *weft_slot(team, v.slope + i);
+}
+
+/* The mean square of `scale` times the errors in `slope`, each over its tolerance. */
+WEFT_INLINE weft_simd rodas_norm(weft_team team, const weft_system *system, weft_simd shift, weft_simd scale,
+                                 double relative_tolerance) {
+  const weft_vectors v = system->vectors;
   WEFT_FOR_EACH (team, i, v.size) {
-    const weft_simd error = *weft_slot(team, v.slope + i), solution = *weft_slot(team, v.point + i) + error;
-    const weft_simd size = weft_max(weft_abs(*weft_slot(team, v.state + i)), weft_abs(solution));
-    const weft_simd ratio = error / weft_scale_add(relative_tolerance, size, system_tolerance(team, system, shift, i));
-    *weft_slot(team, v.point + i) = solution;
-    *weft_slot(team, v.slope + i) = ratio * ratio;
+    const weft_simd size = weft_max(weft_abs(*weft_slot(team, v.state + i)), weft_abs(*weft_slot(team, v.point + i)));
+    const weft_simd ratio = scale * *weft_slot(team, v.slope + i) /
+                            weft_scale_add(relative_tolerance, size, system_tolerance(team, system, shift, i));
+    *weft_slot(team, v.stages + i) = ratio * ratio;
   }
   weft_sync(team);
-  return weft_sum(team, v.slope, v.size, v.stages) * (1.0 / v.size);
+  return weft_sum(team, v.stages, v.size, v.stages + v.size) * (1.0 / v.size);
+}
+
+/* A step's error in two mean squares: what lasts, and what the next steps will damp. */
+typedef struct {
+  weft_simd lasting, passing;
+} rodas_error;
+
+/* A flow solver leaves each cell a little off its partial equilibria. Resolving the quick return to them would take
+ * most of the steps, though only its end matters. So where fast modes are known to decay, the error is passed three
+ * times through (I - gamma h f')^-1, which damps a mode less than the next step's time does, and only the last step
+ * answers for the rest. What lasts is an error of the embedded solution, and gets a credit for the better one that is
+ * kept. */
+WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_simd h, weft_mask running,
+                                      weft_mask last, double relative_tolerance) {
+  const double credit = 4, most_excused = 1e3;
+  const weft_simd shift = 1 / h * (1 / RODAS_GAMMA),
+                  whole = rodas_norm(team, system, shift, weft_splat(1), relative_tolerance);
+  rodas_error error = {whole, weft_splat(0)};
+  const weft_mask open = running & weft_not(last & (whole <= 1));
+  if (!SYSTEM_FAST_MODES_DECAY || !weft_any(team, open)) return error;
+  for (int pass = 0; pass < 3; pass++) system_solve(team, system);
+  const weft_simd filtered = rodas_norm(team, system, shift, shift * shift * shift, credit * relative_tolerance);
+  error.lasting =
+      weft_select(open, weft_max(whole * (1 / (most_excused * most_excused)), weft_min(whole, filtered)), whole);
+  error.passing = weft_max(whole - credit * credit * error.lasting, weft_splat(0));
+  return error;
 }
 
 /* Where each cell of the group stands. */
@@ -97,24 +130,36 @@ WEFT_INLINE void rodas_begin(weft_team team, weft_system *system, const weft_job
   p->outcome = weft_select(fresh, weft_select(valid, weft_splat(0), weft_splat(WEFT_CELL_INVALID)), p->outcome);
 }
 
+/* Into how many even steps the time that is left is cut. */
+WEFT_INLINE weft_simd rodas_pieces(rodas_error error, weft_mask taken, const rodas_progress *p) {
+  /* The lasting error goes as h^4; a NaN gets the smallest factor. A step may stretch by a tenth to save a piece. */
+  const weft_simd ideal = 0.85 * weft_exp2(-0.125 * weft_log2(error.lasting));
+  const weft_simd for_lasting = p->left / (1.1 * p->h * weft_min(weft_max(ideal, weft_splat(0.02)), p->growth));
+  /* Each step shrinks the passing error at least sixfold, and a rejected one has not yet done so. */
+  const weft_simd for_passing =
+      weft_scale_add(0.19, weft_log2(error.passing), weft_select(taken, weft_splat(0), weft_splat(1)));
+  const weft_simd pieces = weft_max(weft_max(for_lasting, for_passing), weft_splat(1));
+  const weft_simd nearest = (pieces + 0x1p52) - 0x1p52;
+  return weft_select(nearest < pieces, nearest + 1, nearest);
+}
+
 /* Takes or rejects the step just tried, and chooses the next. */
-WEFT_INLINE void rodas_control(weft_team team, weft_vectors v, int max_steps, weft_simd square_error,
+WEFT_INLINE void rodas_control(weft_team team, weft_system *system, const weft_job_settings *settings,
                                rodas_progress *p) {
-  const weft_mask running = (p->cells >= 0) & (p->outcome >= 0), taken = running & (square_error <= 1);
+  const weft_vectors v = system->vectors;
+  const weft_mask running = (p->cells >= 0) & (p->outcome >= 0), last = p->h == p->left;
+  const rodas_error error = rodas_measure(team, system, p->h, running, last, settings->relative_tolerance);
+  const weft_mask taken = running & (error.lasting <= 1) & (weft_not(last) | (error.passing <= 1));
   WEFT_FOR_EACH (team, i, v.size) {
     weft_simd *state = weft_slot(team, v.state + i);
     *state = weft_select(taken, *weft_slot(team, v.point + i), *state);
   }
   p->left = weft_select(taken, p->left - p->h, p->left);
-  /* The error goes as h^4. A NaN gets the smallest factor. */
-  const weft_simd ideal = 0.9 * weft_exp2(-0.125 * weft_log2(square_error));
-  const weft_simd wanted = p->h * weft_min(weft_max(ideal, weft_splat(0.05)), p->growth);
+  p->h = weft_select(running & (p->left > 0), p->left / rodas_pieces(error, taken, p), p->h);
   p->growth = weft_select(taken, weft_splat(6), weft_splat(1));
-  /* The last step is stretched a little, or the last two share what is left, rather than end with a sliver. */
-  const weft_simd h = weft_select(wanted * 1.1 >= p->left, p->left, weft_min(wanted, p->left * 0.5));
-  p->h = weft_select(running & (p->left > 0), h, p->h);
   weft_simd outcome = p->outcome + 1;
-  outcome = weft_select((p->left > 0) & (outcome >= (double)max_steps), weft_splat(WEFT_CELL_TOO_MANY_STEPS), outcome);
+  outcome = weft_select((p->left > 0) & (outcome >= (double)settings->max_steps), weft_splat(WEFT_CELL_TOO_MANY_STEPS),
+                        outcome);
   outcome = weft_select(p->h < p->left * 1e-40, weft_splat(WEFT_CELL_STEP_TOO_SMALL), outcome);
   p->outcome = weft_select(running, outcome, p->outcome);
 }
@@ -129,8 +174,8 @@ WEFT_INLINE void weft_integrate(weft_team team, const weft_job *job) {
       rodas_begin(team, &system, job, vacant, &p);
       if (!weft_any(team, p.cells >= 0)) return;
     }
-    const weft_simd square_error = rodas_step(team, &system, p.h, job->settings.relative_tolerance);
-    rodas_control(team, system.vectors, job->settings.max_steps, square_error, &p);
+    rodas_step(team, &system, p.h);
+    rodas_control(team, &system, &job->settings, &p);
     vacant = (p.cells >= 0) & ((p.left == 0) | (p.outcome < 0));
     refill = weft_any(team, vacant);
     if (!refill) continue;
