@@ -39,6 +39,7 @@ include codelets/chemistry/local.am
 
 include apps/weft/local.am
 include apps/bench/local.am
+include apps/examples/cells.am
 
 include tests/support/local.am
 include tests/cell/local.am

@@ -8,6 +8,7 @@
 #include <string.h>
 
 extern const command run_command;
+extern const command react_command;
 extern const command info_command;
 extern const command bench_command;
 extern const command trace_command;
@@ -16,7 +17,10 @@ static const command *const commands[] = {
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST) && defined(WEFT_HAVE_PNG)
     &run_command,
 #endif
-    &info_command, &trace_command, &bench_command, NULL,
+#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_CSV)
+    &react_command,
+#endif
+    &info_command,  &trace_command, &bench_command, NULL,
 };
 
 enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };

@@ -19,17 +19,19 @@
  * The operations of one round are independent, and a program lists them round by round. How they are spread over rounds
  * changes no bit, so each kind of device has its own schedule. */
 typedef struct WEFT_TABLE_ENTRY {
-  uint32_t target; /* and flags */
-  uint32_t scale;  /* and, in the highest bits, the lowest bits of the round */
+  uint32_t target; /* like the others, 8 times a slot, which an address then takes as it is */
+  uint32_t scale;  /* with flags below it, and the lowest bits of the round above it */
   uint32_t a[3], b[3];
 } weft_operation;
 
 enum {
-  WEFT_SLOT_BITS = 22,
-  WEFT_SLOT_MASK = (1 << WEFT_SLOT_BITS) - 1,
-  WEFT_FRESH = 1 << WEFT_SLOT_BITS,   /* the target's old value is left out */
-  WEFT_DIVIDES = 2 << WEFT_SLOT_BITS, /* target = scale / (...) */
-  WEFT_PROGRAM_PADDING = 1            /* operations after a program's last, in a round that never comes */
+  WEFT_FRESH = 1,   /* the target's old value is left out */
+  WEFT_DIVIDES = 2, /* target = scale / (...) */
+  WEFT_SLOT_SHIFT = 3,
+  WEFT_ROUND_SHIFT = 22,
+  WEFT_SLOT_MASK = (1 << WEFT_ROUND_SHIFT) - (1 << WEFT_SLOT_SHIFT),
+  WEFT_MAX_SLOTS = 1 << (WEFT_ROUND_SHIFT - WEFT_SLOT_SHIFT),
+  WEFT_PROGRAM_PADDING = 1 /* operations after a program's last, in a round that never comes */
 };
 
 /* The first slots hold constants. Adding ZERO times ONE changes no bit, since ZERO is negative. */

@@ -11,17 +11,17 @@ enum { SCHEDULE = WEFT_SCHEDULE_TEAM };
 enum { SCHEDULE = WEFT_SCHEDULE_SERIAL };
 #endif
 
+WEFT_INLINE weft_simd *operand(weft_team team, uint32_t place) {
+  return (weft_simd *)((char *)team.scratch + (size_t)(place * (uint32_t)team.stride) * WEFT_WIDTH);
+}
+
 WEFT_INLINE void operate(weft_team team, const weft_operation *operation) {
-  const int target = (int)(operation->target & WEFT_SLOT_MASK);
-  weft_simd sum = *weft_slot(team, operation->target & WEFT_FRESH ? WEFT_SLOT_ZERO : target);
+  const uint32_t target = operation->target, word = operation->scale;
+  weft_simd sum = *operand(team, target & ((word & WEFT_FRESH) - 1)); /* WEFT_SLOT_ZERO, without a branch */
   WEFT_UNROLL
-  for (int k = 0; k < 3; k++)
-    sum = weft_fma(*weft_slot(team, (int)operation->a[k]), *weft_slot(team, (int)operation->b[k]), sum);
-  const weft_simd scale = *weft_slot(team, (int)(operation->scale & WEFT_SLOT_MASK));
-  if (__builtin_expect(operation->target & WEFT_DIVIDES, 0))
-    *weft_slot(team, target) = scale / sum;
-  else
-    *weft_slot(team, target) = sum * scale;
+  for (int k = 0; k < 3; k++) sum = weft_fma(*operand(team, operation->a[k]), *operand(team, operation->b[k]), sum);
+  const weft_simd scale = *operand(team, word & WEFT_SLOT_MASK);
+  *operand(team, target) = __builtin_expect(word & WEFT_DIVIDES, 0) ? scale / sum : sum * scale;
 }
 
 /* Ends with a weft_sync(), unless the program is empty. */
@@ -38,7 +38,7 @@ WEFT_INLINE void run_program(weft_team team, const weft_plan *plan, int which) {
   weft_operation now = operations[team.lane < program.count ? team.lane : program.count];
   weft_operation next = operations[i < program.count ? i : program.count];
   for (uint32_t round = 0; round < (uint32_t)program.rounds; round++) {
-    while ((now.scale ^ (round << WEFT_SLOT_BITS)) <= WEFT_SLOT_MASK) {
+    while ((now.scale ^ (round << WEFT_ROUND_SHIFT)) < 1 << WEFT_ROUND_SHIFT) {
       operate(team, &now);
       now = next;
       i += team.size;

@@ -99,12 +99,13 @@ WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_
                   whole = rodas_norm(team, system, shift, weft_splat(1), relative_tolerance);
   rodas_error error = {whole, weft_splat(0)};
   const weft_mask open = running & weft_not(last & (whole <= 1));
-  if (!SYSTEM_FAST_MODES_DECAY || !weft_any(team, open)) return error;
-  for (int pass = 0; pass < 3; pass++) system_solve(team, system);
-  const weft_simd filtered = rodas_norm(team, system, shift, shift * shift * shift, credit * relative_tolerance);
-  error.lasting =
-      weft_select(open, weft_max(whole * (1 / (most_excused * most_excused)), weft_min(whole, filtered)), whole);
-  error.passing = weft_max(whole - credit * credit * error.lasting, weft_splat(0));
+  if (weft_any(team, open) && SYSTEM_FAST_MODES_DECAY) {
+    for (int pass = 0; pass < 3; pass++) system_solve(team, system);
+    const weft_simd filtered = rodas_norm(team, system, shift, shift * shift * shift, credit * relative_tolerance);
+    error.lasting =
+        weft_select(open, weft_max(whole * (1 / (most_excused * most_excused)), weft_min(whole, filtered)), whole);
+    error.passing = weft_max(whole - credit * credit * error.lasting, weft_splat(0));
+  }
   return error;
 }
 

@@ -77,4 +77,11 @@ typedef struct weft_job {
   void *stream; /* on a GPU */
 } weft_job;
 
+/* What <weft/kernel.h> makes of an application's problem. */
+typedef struct weft_kernel {
+  int32_t unknowns, parameters, slots;
+  int32_t on_gpu;
+  void (*run)(const weft_job *job);
+} weft_kernel;
+
 #endif

@@ -276,8 +276,8 @@ weft_status weft_draft_programs(weft_draft *draft) {
   /* A tree has fewer temporaries than a seventh of its products. */
   const size_t most = most_contributions(draft, changes + (size_t)c.size) + 2 * (size_t)c.size;
   const size_t limit = (size_t)c.temporaries + (most + (size_t)c.temporaries) / 7;
-  WEFT_CHECK(limit <= WEFT_SLOT_MASK, WEFT_ERROR_UNSUPPORTED,
-             "the mechanism's Jacobian is too dense: a cell needs more than %d numbers", WEFT_SLOT_MASK);
+  WEFT_CHECK(limit <= WEFT_MAX_SLOTS, WEFT_ERROR_UNSUPPORTED,
+             "the mechanism's Jacobian is too dense: a cell needs more than %d numbers", WEFT_MAX_SLOTS);
   c.slot_limit = (int)limit;
   contribution *list = NULL;
   int *left = NULL;

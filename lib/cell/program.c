@@ -8,12 +8,14 @@ enum { PAIRS = 3, BRANCHES = 9, READS = 2 * PAIRS + 2 };
 
 static int larger(int a, int b) { return a > b ? a : b; }
 
+static uint32_t place_of(int slot) { return (uint32_t)slot << WEFT_SLOT_SHIFT; }
+static int slot_of(uint32_t place) { return (int)(place & WEFT_SLOT_MASK) >> WEFT_SLOT_SHIFT; }
+
 void weft_program_begin(weft_program_builder *builder, int slot_count, int first_temporary) {
   if (builder->status != WEFT_OK) return;
   free(builder->depth);
   builder->depth = calloc((size_t)slot_count, sizeof *builder->depth);
   if (!builder->depth) builder->status = WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a mechanism's plan");
-  builder->slot_count = slot_count;
   builder->first = builder->count;
   builder->first_temporary = first_temporary;
   builder->temporaries = 0;
@@ -54,14 +56,14 @@ void weft_program_sum(weft_program_builder *builder, weft_sum_of sum, weft_produ
   for (int first = 0, end = (count + PAIRS - 1) % PAIRS + 1; builder->status == WEFT_OK; first = end, end += PAIRS) {
     const bool last = end >= count;
     const unsigned flags = (first == 0 ? sum.flags & WEFT_FRESH : 0) | (last ? sum.flags & WEFT_DIVIDES : 0);
-    weft_operation operation = {.target = (uint32_t)sum.target | flags,
-                                .scale = last ? (uint32_t)sum.scale : WEFT_SLOT_ONE};
-    int ready = larger(depth[sum.target], depth[operation.scale]);
+    const int scale = last ? sum.scale : WEFT_SLOT_ONE;
+    weft_operation operation = {.target = place_of(sum.target), .scale = place_of(scale) | flags};
+    int ready = larger(depth[sum.target], depth[scale]);
     for (int k = 0; k < PAIRS; k++) {
       const bool given = first + k < end && first + k < count;
       const weft_product product = given ? products[first + k] : (weft_product){WEFT_SLOT_ZERO, WEFT_SLOT_ONE};
-      operation.a[k] = (uint32_t)product.a;
-      operation.b[k] = (uint32_t)product.b;
+      operation.a[k] = place_of(product.a);
+      operation.b[k] = place_of(product.b);
       ready = larger(ready, depth_of(depth, product));
     }
     depth[sum.target] = ready + 1;
@@ -87,11 +89,11 @@ void weft_program_tree(weft_program_builder *builder, weft_sum_of sum, weft_prod
 
 /* The slots that an operation touches, the target first. */
 static void slots_of(const weft_operation *operation, int slots[READS]) {
-  slots[0] = (int)(operation->target & WEFT_SLOT_MASK);
-  slots[1] = (int)(operation->scale & WEFT_SLOT_MASK);
+  slots[0] = slot_of(operation->target);
+  slots[1] = slot_of(operation->scale);
   for (int k = 0; k < PAIRS; k++) {
-    slots[2 + 2 * k] = (int)operation->a[k];
-    slots[3 + 2 * k] = (int)operation->b[k];
+    slots[2 + 2 * k] = slot_of(operation->a[k]);
+    slots[3 + 2 * k] = slot_of(operation->b[k]);
   }
 }
 
@@ -163,9 +165,9 @@ static weft_status schedule(weft_pool *pool, const weft_operation *operations, i
   WEFT_TRY(sort_by(pool, rounds, count, order));
   for (int i = 0; i < count; i++) {
     to[i] = operations[order[i]];
-    to[i].scale |= (uint32_t)(rounds[order[i]] - 1) << WEFT_SLOT_BITS;
+    to[i].scale |= (uint32_t)(rounds[order[i]] - 1) << WEFT_ROUND_SHIFT;
   }
-  to[count] = (weft_operation){.scale = (uint32_t)*round_count << WEFT_SLOT_BITS};
+  to[count] = (weft_operation){.scale = (uint32_t)*round_count << WEFT_ROUND_SHIFT};
   return WEFT_OK;
 }
 

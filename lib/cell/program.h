@@ -24,7 +24,6 @@ typedef struct {
   int count, capacity;
   int first;  /* of the program being written */
   int *depth; /* of each slot: the round in which this program's last write to it could run, from 1 */
-  int slot_count;
   int first_temporary, temporaries, most_temporaries;
 } weft_program_builder;
 

@@ -68,6 +68,15 @@ static weft_status copy(const weft_reactor *reactor, const weft_reactor_arrays *
   return WEFT_OK;
 }
 
+static weft_status copy_steps(weft_cells *cells, int *steps) {
+  for (weft_cell_part *part = cells->parts; part < cells->parts + cells->part_count; part++) {
+    WEFT_TRY(weft_buffer_acquire(cells->context, &part->outcomes, STARPU_R));
+    for (weft_local i = 0; i < part->count; i++) *steps++ = (int)((const double *)part->outcomes.host)[i];
+    weft_buffer_release(&part->outcomes);
+  }
+  return WEFT_OK;
+}
+
 static weft_status check_arrays(const weft_reactor *reactor, const weft_reactor_arrays *arrays) {
   static const char *const needs[] = {"`energy`", "`temperature`, `pressure`", "`density`, `energy`"};
   WEFT_CHECK(arrays, WEFT_ERROR_ARGUMENT, "weft_reactor_advance_arrays: `arrays` is NULL");
@@ -105,6 +114,7 @@ weft_status weft_reactor_advance_arrays(weft_reactor *reactor, const weft_reacto
   weft_status status = weft_cells_advance(cells, __func__, &step, reactor->states);
   const array_view states = view_of(reactor, arrays, false);
   if (status == WEFT_OK) status = copy(reactor, arrays, &states, reactor->states, WEFT_READ);
+  if (status == WEFT_OK && arrays->steps) status = copy_steps(cells, arrays->steps);
   WEFT_TRY_ALL(cells->context, status);
   return weft_wait(cells->context);
 }

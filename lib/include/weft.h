@@ -9,7 +9,9 @@
 #include <weft/flame.h>
 #include <weft/folder.h>
 #include <weft/form.h>
+#include <weft/gas_table.h>
 #include <weft/graph.h>
+#include <weft/problem.h>
 #include <weft/reactor.h>
 #include <weft/solver.h>
 #include <weft/trace.h>

@@ -140,3 +140,22 @@ void make_state(const weft_mechanism *mechanism, double temperature, double pres
   TEST_OK(weft_mechanism_parse_fractions(mechanism, moles, state + 2));
   TEST_OK(weft_mechanism_mass_fractions(mechanism, state + 2, state + 2));
 }
+
+weft_mechanism *read_zoo(const char *phase) { return read_mechanism(test_source("tests/cell/data/zoo.yaml"), phase); }
+
+double *random_states(const weft_mechanism *mechanism, int count, uint64_t seed) {
+  const int block = weft_mechanism_species_count(mechanism) + 2;
+  test_random random = {seed};
+  double *states = test_allocate((size_t)count * (size_t)block, sizeof(double));
+  for (double *state = states; state < states + count * block; state += block) {
+    double sum = 0;
+    state[0] = test_random_real(&random, 500, 2400);
+    state[1] = pow(10, test_random_real(&random, 3.5, 6.5));
+    for (int i = 2; i < block; i++) sum += state[i] = pow(10, test_random_real(&random, -4, -2));
+    int nitrogen = 0;
+    TEST_OK(weft_mechanism_find_species(mechanism, "N2", &nitrogen));
+    state[2 + nitrogen] += 1 - sum;
+    if (test_random_integer(&random, 0, 3) == 0) state[3] = state[6] = -1e-5;
+  }
+  return states;
+}

@@ -49,6 +49,12 @@ void check_rates(const weft_mechanism *mechanism, const char *table_path);
 /* Writes T, P and the mass fractions of amounts in moles, such as "H2:2, O2:1". */
 void make_state(const weft_mechanism *mechanism, double temperature, double pressure, const char *moles, double *state);
 
+/* A phase of tests/cell/data/zoo.yaml. */
+weft_mechanism *read_zoo(const char *phase);
+
+/* States (T, P, Y) of every species in nitrogen; some have two slightly negative fractions. */
+double *random_states(const weft_mechanism *mechanism, int count, uint64_t seed);
+
 #define BY_TEMPERATURE .form = WEFT_STATE_TEMPERATURE_PRESSURE
 
 #endif

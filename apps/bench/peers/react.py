@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import cantera  # type: ignore[import-not-found]
+import cantera
 
 FOLDER = Path(cantera.__file__).parent / "data"
 

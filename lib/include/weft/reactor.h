@@ -52,6 +52,7 @@ typedef struct {
   const bool *mask;              /**< Optional. Cells where it is false are neither read nor written. */
   const double *energy_forcing;  /**< Optional, if the reactor is `forced`. */
   const double *species_forcing; /**< The same; laid out like the mass fractions. */
+  int *steps; /**< Optional result: the steps that each cell tried, or a negative number if it failed. */
 } weft_reactor_arrays;
 
 /** Advances the arrays in place. Collective. Waits, as weft_wait() does; if a cell fails, the others are advanced. */

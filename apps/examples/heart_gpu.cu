@@ -1,0 +1,2 @@
+/* The same problem, for GPUs. */
+#include "heart_kernel.c"

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# weft react.
+# shellcheck source=tests/support/shell.sh
+. "$WEFT_SOURCE/tests/support/shell.sh"
+
+data=$WEFT_SOURCE/tests/cell/data
+
+# field FILE LINE COLUMN
+field() { sed -n "$2p" "$1" | cut -d, -f"$3"; }
+
+test_rates_are_canteras() {
+  sed '1s/Y_H2O2(1_2)/"Y_H2O2(1,2)"/' "$data/zoo.rates.csv" >states.csv
+  weft react "$data/zoo.yaml" states.csv --phase zoo --rates >out.csv
+  grep -q '^density,cp,h,wdot_H2,.*,"wdot_H2O2(1,2)",' out.csv
+  close_to "$(field out.csv 13 1)" "$(field states.csv 13 16)" 1e-12
+  close_to "$(field out.csv 13 5)" "$(field states.csv 13 20)" 1e-9
+}
+
+test_rows_keep_their_order_and_bits_on_any_ranks() {
+  printf 'T,P,X_H2,X_O2,X_N2,dt,mode\n' >states.csv
+  printf '%s,1e5,0.2,0.2,0.6,%s,%s\n' 1200 '' '' 1200 '' V 1200 0 P 900 1e-6 V 1500 '' P >>states.csv
+  weft react "$data/zoo.yaml" states.csv --phase global --dt 1 >one.csv
+  on_ranks 3 weft react "$data/zoo.yaml" states.csv --phase global --dt 1 >three.csv
+  cmp one.csv three.csv
+  [[ $(field one.csv 2 2) == 100000 && $(field one.csv 4 1) == 1200 ]]
+  # All the hydrogen burns: 0.2 moles of water in 0.9, which at constant volume also sets the pressure.
+  close_to "$(field one.csv 2 5)" "$(awk 'BEGIN { printf "%.12f", 0.2 * 18.015 / (0.2 * (2.016 + 31.998) + 0.6 * 28.014) }')" 1e-7
+  close_to "$(field one.csv 3 2)" "$(awk -v t="$(field one.csv 3 1)" 'BEGIN { printf "%.6f", 0.9e5 * t / 1200 }')" 1e-7
+}
+
+test_a_failed_row_is_named_and_left_empty() {
+  printf 'T,P,X_H2,X_O2\n300,1e5,0,1\n1500,1e5,0.5,0.5\n400,1e5,1,0\n' >states.csv
+  fails_with 1 'states.csv:3: this row failed' weft react "$data/zoo.yaml" states.csv --phase global --dt 1 --max-steps 2
+  [[ $(sed -n 3p stdout) == ,,,,, && $(field stdout 4 1) == 400 ]]
+}
+
+test_json_has_a_line_a_row() {
+  printf 'T,P,Y_N2\n300,1e5,1\n' >states.csv
+  weft react "$data/zoo.yaml" states.csv --phase global --dt 1 --json | grep -q '"T": *300.*"Y_N2": *1'
+}
+
+test_bad_input_is_refused() {
+  printf 'T,P,Y_N2\n300,1e5,1\n' >states.csv
+  fails_with 2 'states.csv:2: the row has no' weft react "$data/zoo.yaml" states.csv --phase global
+  [[ ! -s stdout ]]
+}
+
+run_tests
