@@ -58,7 +58,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 ## Contraction is off so that every device and vector width gives the same bits.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/lib/include -Ilib/include $(WEFT_CPPFLAGS)
-AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fopenmp-simd -fvisibility=hidden $(WEFT_WARNINGS)
+kernel_cflags = -ffp-contract=off -fno-math-errno -fopenmp-simd
+AM_CFLAGS = -std=c11 -pthread $(kernel_cflags) -fvisibility=hidden $(WEFT_WARNINGS)
 
 ## The library is made of these archives, which the tests link too.
 archives = libcore.la libbaseline.la

@@ -42,10 +42,12 @@ AS_IF([test $weft_have_cuda = yes], [
   rm -f conftest.cu conftest.o
   weft_root=`realpath "$NVCC" | sed 's,/bin/nvcc$,,'`
   WEFT_USE([-I$weft_root/include], [-L$weft_root/lib64 -lcudart])
+  CUDA_LIBS="-L$weft_root/lib64 -Wl,-rpath,$weft_root/lib64 -lcudart"
   AC_DEFINE([WEFT_HAVE_CUDA], [1], [Built with CUDA.])
   weft_cuda="$NVCC, for compute capability $with_cuda_arch"
   AS_IF([test "$enable_werror" = yes], [CUDA_WARNINGS="-Werror all-warnings"])
-])
+], [NVCC=])
+AC_SUBST([CUDA_LIBS])
 AC_SUBST([CUDA_WARNINGS])
 AM_CONDITIONAL([HAVE_CUDA], [test $weft_have_cuda = yes])
 ])

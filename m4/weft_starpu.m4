@@ -12,6 +12,7 @@ Build it with `$srcdir/build-aux/build-starpu DIR', then add DIR/lib/pkgconfig t
 WEFT_USE([$STARPU_CFLAGS $HWLOC_CFLAGS], [$STARPU_LIBS $HWLOC_LIBS])
 WEFT_CHECK_SAME_MPI([], [], [starpu_mpi_shutdown], [AC_MSG_ERROR([StarPU was built with another MPI than $MPICC's ($weft_mpis).
 Set MPICC to StarPU's, or build a StarPU with `MPICC=$MPICC $srcdir/build-aux/build-starpu DIR'.])])
+AC_SUBST([STARPU_LIBDIR], [`$PKG_CONFIG --variable=libdir starpumpi-1.4`])
 WEFT_STARPU_HAS([STARPU_USE_CUDA], [weft_starpu_cuda])
 WEFT_STARPU_HAS([STARPU_USE_FXT], [weft_starpu_fxt])
 AC_DEFINE_UNQUOTED([WEFT_STARPU_FXT_TOOL], ["`$PKG_CONFIG --variable=exec_prefix starpumpi-1.4`/bin/starpu_fxt_tool"],

@@ -28,10 +28,20 @@ test_the_static_library_links() {
   [[ $(on_ranks 2 ./user) == 2000 ]]
 }
 
+test_an_applications_kernel_builds_with_the_make_fragment() {
+  cp "$WEFT_SOURCE"/apps/examples/robertson{,_kernel}.c .
+  sed -n 's/^#   //p' "$(pkg-config --variable=makefile weft)" | sed 's/app/robertson/g; s/problem/robertson_kernel/' >Makefile
+  [[ -e $libdir/libweft.so ]] || echo "WEFT_LIBS += $(libraries)" >>Makefile
+  env -u MAKEFLAGS make
+  ./robertson >output
+  grep -q '^4e-01 9.8517e-01 ' output
+}
+
+# StarPU's headers, which task.h includes, need POSIX.
 test_each_header_stands_alone() {
   for header in "$includedir"/weft/*.h; do
     printf '#include <weft/%s>\nint main(void) { return 0; }\n' "${header##*/}" >alone.c
-    $CC -std=c11 -pedantic $strict -fsyntax-only $(pkg-config --cflags weft) alone.c
+    $CC -std=c11 -D_POSIX_C_SOURCE=200809L -pedantic $strict -fsyntax-only $(pkg-config --cflags weft) alone.c
   done
 }
 
