@@ -13,4 +13,4 @@ static struct starpu_perfmodel problem_model = WEFT_JOB_MODEL("weft_problem_adva
 WEFT_DEFINE_CODELET(batch_gather, .role = WEFT_COMPUTES);
 WEFT_DEFINE_CODELET(batch_scatter, .role = WEFT_COMPUTES);
 WEFT_DEFINE_CODELET(batch_tally, .role = WEFT_COMPUTES);
-WEFT_DEFINE_CODELET(problem_advance, .role = WEFT_COMPUTES, .starpu.model = &problem_model);
+WEFT_DEFINE_CODELET(problem_advance, .role = WEFT_DELEGATES, .starpu.model = &problem_model);

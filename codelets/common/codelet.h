@@ -23,6 +23,7 @@ typedef enum { WEFT_ISA_BASELINE, WEFT_ISA_AVX2, WEFT_ISA_AVX512, WEFT_ISA_COUNT
 /* What a codelet does with its time. */
 typedef enum {
   WEFT_COMPUTES = 0, /* arithmetic or copying on a part's data */
+  WEFT_DELEGATES,    /* calls a kernel that an application has compiled */
   WEFT_COMMUNICATES  /* starts messages, which outlast it */
 } weft_role;
 
