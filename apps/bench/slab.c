@@ -5,7 +5,7 @@
 #include <weft/task.h>
 
 static double *values(void *buffer) {
-  return (double *)STARPU_VECTOR_GET_PTR(buffer);
+  return (double *)STARPU_VECTOR_GET_PTR(buffer); // NOLINT(performance-no-int-to-ptr): StarPU's type
 } // NOLINT(performance-no-int-to-ptr)
 
 static void interior(void *buffers[], void *shape) {
@@ -59,7 +59,7 @@ static weft_status make_layout(weft_context *context, slab_problem *problem) {
   part.first = (weft_global)part.owned_count * weft_rank(context);
   weft_global *ghosts = calloc(2 * (size_t)plane, sizeof *ghosts);
   for (weft_local g = 0; ghosts && g < part.ghost_count; g++)
-    ghosts[g] = part.first + (s->has_below && g < plane ? g - plane : part.owned_count + g % plane);
+    ghosts[g] = part.first + (s->has_below && g < plane ? g - plane : part.owned_count + g - s->has_below * plane);
   part.ghosts = ghosts;
   const weft_status status = weft_layout_create(context, 1, &part, &problem->layout);
   free(ghosts);

@@ -21,7 +21,7 @@ static inline double stencil_input(long index) { return (double)(index * 7919 % 
 #ifdef __x86_64__
 __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
-__attribute__((unused)) static void
+static inline void
 stencil_apply(const slab *s, const double *x, const double *ghosts, double *y) {
   const size_t plane = plane_size(s);
   const int n = s->columns;

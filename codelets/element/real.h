@@ -53,8 +53,14 @@ typedef weft_real weft_reals_unaligned __attribute__((vector_size(sizeof(weft_si
 WEFT_INLINE weft_reals weft_broadcast(weft_real x) { return x - (weft_reals){0}; }
 
 WEFT_INLINE weft_reals weft_read_doubles(const double *from) {
+#if __GNUC__ < 9 && !defined(__clang__)
+  weft_reals x = {0};
+  for (int lane = 0; lane < WEFT_LANES; lane++) x[lane] = (weft_real)from[lane];
+  return x;
+#else
   typedef double doubles __attribute__((vector_size(8 * WEFT_LANES), aligned(8)));
   return __builtin_convertvector(*(const doubles *)from, weft_reals);
+#endif
 }
 
 WEFT_INLINE weft_reals weft_where(weft_codes codes, int32_t bits, weft_reals yes, weft_reals no) {

@@ -24,7 +24,7 @@ weft_status weft_shared_create(size_t bytes, weft_shared *region) {
   char *private = map(region->key.bytes, -1);
   WEFT_CHECK(private, WEFT_ERROR_MEMORY, "out of memory for %zu bytes", bytes);
   const int file = memfd_create("weft", MFD_CLOEXEC);
-  struct stat status;
+  struct stat status = {0};
   if (file >= 0 && ftruncate(file, (off_t)region->key.bytes) == 0 && fstat(file, &status) == 0)
     region->memory = map(region->key.bytes, file);
   if (!region->memory) {
@@ -44,7 +44,7 @@ bool weft_shared_map(const weft_shared_key *key, weft_shared *region) {
   char path[64];
   (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", key->process, key->file);
   /* In another container the process number means something else. */
-  struct stat status;
+  struct stat status = {0};
   if (stat(path, &status) != 0 || status.st_dev != key->device || status.st_ino != key->inode) return false;
   const int file = open(path, O_RDWR | O_CLOEXEC);
   if (file < 0) return false;
