@@ -207,10 +207,14 @@ weft_status weft_channel_create(weft_layout *layout, const weft_type_facts *type
   return weft_agree(context, make_ways(made));
 }
 
-void weft_channel_destroy(weft_channel *channel) {
+void weft_channel_stop(weft_channel *channel) {
   if (!channel) return;
   for (int i = 0; i < channel->part_count; i++)
     for (int side = 0; side < WEFT_SIDES; side++) weft_buffer_destroy(&channel->ports[i][side].buffer);
+}
+
+void weft_channel_destroy(weft_channel *channel) {
+  if (!channel) return;
   weft_links_destroy(&channel->links);
   weft_shared_destroy(&channel->region);
   weft_tags_release(channel->context, &channel->tags);

@@ -20,7 +20,9 @@ typedef struct {
 weft_status weft_channel_create(weft_layout *layout, const weft_type_facts *type, int block,
                                 const weft_channel_part *parts, weft_channel **channel);
 
-/* Waits for the channel's tasks. */
+/* A channel ends in two steps, with the parts' arrays destroyed in between. The first waits for its messages. A task
+ * that copies between two parts uses only their arrays, so nothing but their end waits for it. */
+void weft_channel_stop(weft_channel *channel);
 void weft_channel_destroy(weft_channel *channel);
 
 /* An exchange in two halves. The first submits pack, send and receive, and the second insert or accumulate. An

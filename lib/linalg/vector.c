@@ -149,11 +149,12 @@ void weft_vector_destroy(weft_vector *vector) {
   if (!vector) return;
   const int part_count = vector->parts ? vector->layout->part_count : 0;
   for (int p = 0; p < part_count; p++) weft_vector_release(vector, p);
-  weft_channel_destroy(vector->channel);
+  weft_channel_stop(vector->channel);
   for (int p = 0; p < part_count; p++) {
     for (int side = 0; side < WEFT_SIDES; side++) weft_buffer_destroy(&vector->parts[p].arrays[side]);
     weft_gpu_forget(vector->parts[p].event);
   }
+  weft_channel_destroy(vector->channel);
   weft_shared_destroy(&vector->shared);
   weft_pool_free(&vector->pool);
 }
