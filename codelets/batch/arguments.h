@@ -21,6 +21,8 @@ typedef struct {
   double work;                      /* that is expected, in operations */
   void (*cpu)(const weft_job *job); /* an application's kernels */
   void (*cuda)(const weft_job *job);
+  double *started, *finished; /* where a task notes the time, if at all; the latter only on a CPU */
+  weft_table_head head;
 } weft_job_arguments;
 
 /* A batch holds a record for each cell: these, then the state, then any forcing. */
@@ -32,8 +34,13 @@ static inline weft_rows weft_rows_of(void *buffers[], weft_rows_place place) {
   return rows;
 }
 
+static inline void weft_note_time(double *place) {
+  if (place) *place = 1e-6 * starpu_timing_now();
+}
+
 static inline weft_job weft_job_of(void *buffers[], const void *arguments, void *stream) {
   const weft_job_arguments *a = (const weft_job_arguments *)arguments;
+  weft_note_time(a->started);
   const weft_job job = {a->settings,
                         a->order ? (const int32_t *)weft_data(buffers, a->order) : NULL,
                         weft_rows_of(buffers, a->states),
@@ -42,7 +49,8 @@ static inline weft_job weft_job_of(void *buffers[], const void *arguments, void 
                         weft_rows_of(buffers, a->forcing),
                         weft_data(buffers, WEFT_JOB_TABLES),
                         (double *)weft_data(buffers, WEFT_JOB_WORK),
-                        stream};
+                        stream,
+                        a->head};
   return job;
 }
 

@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
   int32_t count, block;
   volatile int *alarm;
+  double *started; /* where a GPU's task notes the time */
 } weft_tally_arguments;
 
 #endif

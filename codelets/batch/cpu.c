@@ -29,5 +29,7 @@ void WEFT_CPU(batch_tally)(void *buffers[], void *arguments) {
 
 void WEFT_CPU(problem_advance)(void *buffers[], void *arguments) {
   const weft_job job = weft_job_of(buffers, arguments, NULL);
-  ((const weft_job_arguments *)arguments)->cpu(&job);
+  const weft_job_arguments *a = arguments;
+  a->cpu(&job);
+  weft_note_time(a->finished);
 }

@@ -55,6 +55,7 @@ void WEFT_CUDA(batch_tally)(void *buffers[], void *arguments) {
   weft_tally *tally = static_cast<weft_tally *>(weft_data(buffers, 3));
   const cudaStream_t stream = starpu_cuda_get_local_stream();
   const int blocks = a.count / TALLY_THREADS + 1;
+  weft_note_time(a.started);
   tally_kernel<<<blocks, TALLY_THREADS, 0, stream>>>(a.count, outcomes, tally, nullptr);
   conclude_kernel<<<1, 1, 0, stream>>>(a, outcomes, static_cast<const double *>(weft_data(buffers, 1)), tally);
   tally_kernel<<<blocks, TALLY_THREADS, 0, stream>>>(a.count, outcomes, tally,

@@ -20,7 +20,7 @@ typedef struct {
 enum { SYSTEM_FAST_MODES_DECAY = 1 };
 
 WEFT_INLINE weft_system system_start(weft_team team, const weft_job *job) {
-  const weft_plan *plan = (const weft_plan *)job->tables;
+  const weft_plan *plan = WEFT_JOB_PLAN(job);
   weft_fill(team, plan->slots.count, 1); /* also the concentration of the species that pads lists */
   WEFT_FOR_EACH (team, i, plan->constant_count)
     *weft_slot(team, i) = weft_splat(WEFT_PLAN_TABLE(double, plan, constants)[i]);

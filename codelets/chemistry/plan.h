@@ -6,7 +6,7 @@
 #ifndef WEFT_CHEMISTRY_PLAN_H
 #define WEFT_CHEMISTRY_PLAN_H
 
-#include <stdint.h>
+#include "codelets/lanes/job.h"
 
 #define WEFT_GAS_CONSTANT 8314.46261815324 /* J/(kmol K) */
 #define WEFT_ATMOSPHERE 101325.0           /* Pa: the standard state */
@@ -30,12 +30,11 @@ enum {
   WEFT_SLOT_SHIFT = 3,
   WEFT_ROUND_SHIFT = 22,
   WEFT_SLOT_MASK = (1 << WEFT_ROUND_SHIFT) - (1 << WEFT_SLOT_SHIFT),
-  WEFT_MAX_SLOTS = 1 << (WEFT_ROUND_SHIFT - WEFT_SLOT_SHIFT),
-  WEFT_PROGRAM_PADDING = 1 /* operations after a program's last, in a round that never comes */
+  WEFT_MAX_SLOTS = 1 << (WEFT_ROUND_SHIFT - WEFT_SLOT_SHIFT)
 };
 
 /* The first slots hold constants. Adding ZERO times ONE changes no bit, since ZERO is negative. */
-enum { WEFT_SLOT_ZERO, WEFT_SLOT_ONE, WEFT_SLOT_MINUS_ONE };
+enum { WEFT_SLOT_ZERO, WEFT_SLOT_ONE, WEFT_SLOT_MINUS_ONE, WEFT_SLOT_UNUSED, WEFT_FIXED_SLOTS };
 
 typedef struct {
   int32_t first, count, rounds;
@@ -146,8 +145,19 @@ typedef struct WEFT_TABLE_ENTRY {
   uint32_t general, simple, terms, numbers;
   uint32_t chunk_starts; /* int32_t [chunk_count + 1], in reactions */
   uint32_t programs[WEFT_SCHEDULES], operations[WEFT_SCHEDULES];
+  int32_t program_lanes;                           /* that the team's schedule is made for */
+  weft_program team_programs[WEFT_PROGRAM_CHUNKS]; /* copies of its first programs */
 } weft_plan;
 
-#define WEFT_PLAN_TABLE(type, plan, name) ((const type *)((const char *)(plan) + (plan)->name))
+#ifdef __CUDACC__
+static_assert(sizeof(weft_plan) <= sizeof(weft_table_head), "a GPU reads the plan's head in its job");
+#define WEFT_JOB_PLAN(job) ((const weft_plan *)&(job)->head)
+#define WEFT_PLAN_START(plan) ((const weft_job *)((const char *)(plan)-offsetof(weft_job, head)))->tables
+#else
+#define WEFT_JOB_PLAN(job) ((const weft_plan *)(job)->tables)
+#define WEFT_PLAN_START(plan) (plan)
+#endif
+
+#define WEFT_PLAN_TABLE(type, plan, name) ((const type *)((const char *)WEFT_PLAN_START(plan) + (plan)->name))
 
 #endif

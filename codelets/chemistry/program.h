@@ -15,37 +15,75 @@ WEFT_INLINE weft_simd *operand(weft_team team, uint32_t place) {
   return (weft_simd *)((char *)team.scratch + (size_t)(place * (uint32_t)team.stride) * WEFT_WIDTH);
 }
 
-WEFT_INLINE void operate(weft_team team, const weft_operation *operation) {
+/* An operation, with its addresses worked out. */
+typedef struct {
+  weft_simd *target, *source, *scale, *a[3], *b[3];
+  bool divides;
+} decoded;
+
+WEFT_INLINE decoded decode(weft_team team, const weft_operation *operation) {
   const uint32_t target = operation->target, word = operation->scale;
-  weft_simd sum = *operand(team, target & ((word & WEFT_FRESH) - 1)); /* WEFT_SLOT_ZERO, without a branch */
+  decoded d;
+  d.target = operand(team, target);
+  d.source = operand(team, target & ((word & WEFT_FRESH) - 1)); /* WEFT_SLOT_ZERO, without a branch */
+  d.scale = operand(team, word & WEFT_SLOT_MASK);
+  d.divides = word & WEFT_DIVIDES;
   WEFT_UNROLL
-  for (int k = 0; k < 3; k++) sum = weft_fma(*operand(team, operation->a[k]), *operand(team, operation->b[k]), sum);
-  const weft_simd scale = *operand(team, word & WEFT_SLOT_MASK);
-  *operand(team, target) = __builtin_expect(word & WEFT_DIVIDES, 0) ? scale / sum : sum * scale;
+  for (int k = 0; k < 3; k++) {
+    d.a[k] = operand(team, operation->a[k]);
+    d.b[k] = operand(team, operation->b[k]);
+  }
+  return d;
 }
 
-/* Ends with a weft_sync(), unless the program is empty. */
+WEFT_INLINE void operate(decoded d) {
+  const weft_simd scale = *d.scale;
+  const weft_simd sum = weft_fma(*d.a[2], *d.b[2], weft_fma(*d.a[1], *d.b[1], weft_fma(*d.a[0], *d.b[0], *d.source)));
+  weft_simd result = sum * scale;
+  if (__builtin_expect(d.divides, 0)) result = scale / sum;
+  *d.target = result;
+}
+
+/* A weft_sync() that a GPU's warps may reach at different places in the code. */
+WEFT_INLINE void end_round(weft_team team) {
+#ifdef __CUDACC__
+  asm volatile("bar.sync 1, %0;" ::"r"((team.size * team.stride + 31) & ~31) : "memory");
+#else
+  weft_sync(team);
+#endif
+}
+
+/* Ends in step, unless the program is empty. */
 WEFT_INLINE void run_program(weft_team team, const weft_plan *plan, int which) {
-  const weft_program program = WEFT_PLAN_TABLE(weft_program, plan, programs[SCHEDULE])[which];
+  const bool serial = (int)SCHEDULE == WEFT_SCHEDULE_SERIAL;
+  const weft_program program = !serial && which < WEFT_PROGRAM_CHUNKS
+                                   ? plan->team_programs[which]
+                                   : WEFT_PLAN_TABLE(weft_program, plan, programs[SCHEDULE])[which];
   const weft_operation *operations = WEFT_PLAN_TABLE(weft_operation, plan, operations[SCHEDULE]) + program.first;
-  if ((int)SCHEDULE == WEFT_SCHEDULE_SERIAL) {
-    for (int i = 0; i < program.count; i++) operate(team, &operations[i]);
+  if (serial) {
+    for (int i = 0; i < program.count; i++) operate(decode(team, &operations[i]));
     return;
   }
-  /* The lanes take the operations in turn, and each holds its next two, so no round waits for the table. A lane's next
-   * one is at most WEFT_MAX_TEAM rounds away, which the round's lowest bits can tell. */
-  int i = team.lane + team.size;
-  weft_operation now = operations[team.lane < program.count ? team.lane : program.count];
-  weft_operation next = operations[i < program.count ? i : program.count];
-  for (uint32_t round = 0; round < (uint32_t)program.rounds; round++) {
-    while ((now.scale ^ (round << WEFT_ROUND_SHIFT)) < 1 << WEFT_ROUND_SHIFT) {
-      operate(team, &now);
-      now = next;
-      i += team.size;
-      next = operations[i < program.count ? i : program.count];
-    }
-    weft_sync(team);
+  /* Most rounds are short, and the next one waits for them. So the lanes take the operations in turn, and each fetches
+   * and decodes its next one while others work. That one is at most WEFT_MAX_TEAM rounds away, which the round's lowest
+   * bits can tell. The schedule gives all lanes of a warp the same round. */
+  const int lanes = plan->program_lanes;
+  uint32_t round = 0;
+  operations += team.lane;
+  weft_operation next = *operations;
+  WEFT_ROLLED
+  for (int i = team.lane < lanes ? team.lane : program.count; i < program.count; i += lanes) {
+    const decoded now = decode(team, &next);
+    const uint32_t due = round + ((next.scale - (round << WEFT_ROUND_SHIFT)) >> WEFT_ROUND_SHIFT);
+    next = *(operations += lanes);
+    WEFT_ROLLED
+    for (; round != due; round++) end_round(team);
+    operate(now);
+    end_round(team);
+    round++;
   }
+  WEFT_ROLLED
+  for (; round != (uint32_t)program.rounds; round++) end_round(team);
 }
 
 #endif

@@ -168,11 +168,15 @@ WEFT_INLINE void put_progress(weft_team team, const weft_plan *plan, const gas_s
   const weft_general_reaction *general = WEFT_PLAN_TABLE(weft_general_reaction, plan, general);
   const weft_simple_reaction *simple = WEFT_PLAN_TABLE(weft_simple_reaction, plan, simple);
   const int general_count = plan->general_count, progress = plan->slots.progress;
-  int i = first + team.lane;
-  for (; i < end && i < general_count; i += team.size)
+  /* The dearest reactions come first, so after one turn the lanes go in the opposite order. */
+  int i = first + team.lane, hop = 2 * (team.size - team.lane) - 1;
+  for (; i < end && i < general_count; i += hop, hop = team.size)
     *weft_slot(team, progress + i) = general_progress(team, plan, gas, &general[i], derivatives);
-  for (; i < end; i += team.size) {
-    const weft_simple_reaction reaction = simple[i - general_count];
+  if (i >= end) return;
+  /* The next reaction is fetched ahead: the table outgrows a GPU's first cache. A plan has room for the excess. */
+  for (weft_simple_reaction next = simple[i - general_count]; i < end; i += hop, hop = team.size) {
+    const weft_simple_reaction reaction = team.size > 1 ? next : simple[i - general_count];
+    if (team.size > 1) next = simple[i + hop - general_count];
     *weft_slot(team, progress + i) = simple_progress(team, plan, gas, &reaction, derivatives);
   }
 }

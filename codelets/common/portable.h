@@ -5,9 +5,11 @@
 #ifdef __CUDACC__
 #define WEFT_INLINE static __device__ __forceinline__
 #define WEFT_UNROLL _Pragma("unroll")
+#define WEFT_ROLLED _Pragma("unroll 1")
 #else
 #define WEFT_INLINE static inline __attribute__((always_inline))
 #define WEFT_UNROLL _Pragma("GCC unroll 32")
+#define WEFT_ROLLED _Pragma("GCC unroll 1")
 #endif
 
 #define WEFT_RESTRICT __restrict__

@@ -41,7 +41,9 @@ WEFT_TABLE double rodas_c[WEFT_STAGES][WEFT_STAGES - 1] = {
 
 WEFT_INLINE weft_simd rodas_combine(weft_team team, weft_vectors v, const double *weights, int count, int i) {
   weft_simd sum = weights[0] * *weft_slot(team, v.stages + i);
-  for (int j = 1; j < count; j++) sum = weft_scale_add(weights[j], *weft_slot(team, v.stages + j * v.size + i), sum);
+  WEFT_UNROLL
+  for (int j = 1; j < WEFT_STAGES - 1; j++)
+    if (j < count) sum = weft_scale_add(weights[j], *weft_slot(team, v.stages + j * v.size + i), sum);
   return sum;
 }
 
@@ -100,6 +102,7 @@ WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_
   rodas_error error = {whole, weft_splat(0)};
   const weft_mask open = running & weft_not(last & (whole <= 1));
   if (weft_any(team, open) && SYSTEM_FAST_MODES_DECAY) {
+    WEFT_ROLLED
     for (int pass = 0; pass < 3; pass++) system_solve(team, system);
     const weft_simd filtered = rodas_norm(team, system, shift, shift * shift * shift, credit * relative_tolerance);
     error.lasting =

@@ -46,7 +46,7 @@ typedef struct weft_selection {
 /* How a GPU runs a job. */
 typedef struct {
   int32_t team_size;
-  int32_t group_cells; /* a block has a team for each */
+  int32_t group_cells; /* a block has a team for each; a power of two, up to 32 */
   int32_t groups;      /* that the device holds at once */
   int32_t on_chip;     /* the scratch is shared memory, not work space */
 } weft_lanes_shape;
@@ -67,6 +67,11 @@ typedef struct {
   size_t stride;
 } weft_rows;
 
+/* A copy of the start of a job's tables. It reaches a GPU among the kernel's parameters, which cost no load to read. */
+typedef struct __attribute__((aligned(16))) {
+  char bytes[256];
+} weft_table_head;
+
 typedef struct weft_job {
   weft_job_settings settings;
   const int32_t *order; /* the list of cells that the selection refers to; NULL for 0, 1, 2... */
@@ -75,6 +80,7 @@ typedef struct weft_job {
   const void *tables;            /* the problem's constants */
   double *work;
   void *stream; /* on a GPU */
+  weft_table_head head;
 } weft_job;
 
 /* What <weft/kernel.h> makes of an application's problem. */

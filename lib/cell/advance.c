@@ -64,11 +64,19 @@ static void add_part(const advance *a, int index, bool reads, bool writes, job_t
   if (reads) arguments->forcing = add_vector(task, a->step->forcing, index, STARPU_R);
 }
 
+/* The first task of a part notes when its advance starts. */
+static void time_first(const advance *a, const weft_batch *batch, job_task *task) {
+  const weft_batch *first = a->cells->arrangement.batches;
+  while (first->place.part != batch->place.part) first++;
+  if (first == batch) task->arguments.started = &a->cells->parts[batch->place.part].help.started;
+}
+
 static weft_status move(const advance *a, const weft_batch *batch, bool out) {
   const weft_batch_place *place = &batch->place;
   const int size = weft_cells_record_size(a->cells);
   job_task task = start_task(a->cells, NULL, place->selection, 0);
   add_part(a, place->part, out, !out, &task);
+  if (out) time_first(a, batch, &task);
   task.arguments.records =
       (weft_rows_place){add_buffer(&task, batch->records.handle, out ? STARPU_W : STARPU_R), 0, size};
   return submit(a->cells, out ? &weft_batch_gather_codelet : &weft_batch_scatter_codelet,
@@ -86,14 +94,14 @@ static weft_status solve_in_place(const advance *a, const weft_batch *batch) {
   const int part = batch->place.part;
   job_task task = start_task(cells, &cells->parts[part].work, batch->place.selection, batch->steps);
   add_part(a, part, true, true, &task);
+  time_first(a, batch, &task);
   add_gate(cells, &task);
-  return submit(cells, cells->problem.codelet, weft_home(cells->context, part), WEFT_PRIORITY_INTERIOR, &task,
-                task.arguments.work);
+  return submit(cells, cells->problem.codelet, batch->place.worker, WEFT_PRIORITY_INTERIOR, &task, task.arguments.work);
 }
 
-static weft_status solve_records(const weft_cells *cells, const weft_batch *batch) {
+static weft_status solve_records(const weft_cells *cells, weft_batch *batch) {
   const int count = batch->place.selection.count, size = weft_cells_record_size(cells);
-  const bool imported = batch->place.part == WEFT_IMPORTED, on_gpu = imported && weft_home_is_gpu(cells->context, 0);
+  const bool imported = batch->place.part == WEFT_IMPORTED;
   job_task task = start_task(cells, &batch->work, (weft_selection){0, count, count, count}, batch->steps);
   weft_job_arguments *arguments = &task.arguments;
   const int32_t records = add_buffer(&task, batch->records.handle, STARPU_RW);
@@ -103,8 +111,8 @@ static weft_status solve_records(const weft_cells *cells, const weft_batch *batc
   if (arguments->forcing_block)
     arguments->forcing = (weft_rows_place){records, WEFT_RECORD_STATE + arguments->block, size};
   add_gate(cells, &task);
-  /* What a rank with GPUs imports is sized for them, so no CPU may take it. */
-  return submit(cells, cells->problem.codelet, on_gpu ? weft_home(cells->context, batch->place.tag) : WEFT_ANY_WORKER,
+  arguments->finished = &batch->finished;
+  return submit(cells, cells->problem.codelet, batch->place.worker,
                 imported ? WEFT_PRIORITY_BORDER : WEFT_PRIORITY_INTERIOR, &task, arguments->work);
 }
 
@@ -119,8 +127,9 @@ static weft_status transfer(const weft_cells *cells, const weft_batch *batch, bo
 
 static weft_status tally(const advance *a, int index) {
   const weft_cells *cells = a->cells;
-  const weft_cell_part *part = &cells->parts[index];
-  const weft_tally_arguments arguments = {part->count, cells->problem.arguments.block, weft_alarm_flag(cells->context)};
+  weft_cell_part *part = &cells->parts[index];
+  const weft_tally_arguments arguments = {part->count, cells->problem.arguments.block, weft_alarm_flag(cells->context),
+                                          &part->help.finished};
   const struct starpu_data_descr buffers[] = {{part->outcomes.handle, STARPU_R},
                                               {weft_vector_owned(a->states, index), STARPU_R},
                                               {part->order.handle, STARPU_W},
@@ -136,7 +145,7 @@ static weft_status tally(const advance *a, int index) {
 
 typedef enum { GATHER, SEND, SOLVE_IN_PLACE, SOLVE_RECORDS, RETURN, SCATTER, PHASES } phase;
 
-static weft_status submit_batch(const advance *a, const weft_batch *batch, phase which) {
+static weft_status submit_batch(const advance *a, weft_batch *batch, phase which) {
   const weft_batch_place *place = &batch->place;
   const bool travels = place->peer != WEFT_NO_PEER, imported = place->part == WEFT_IMPORTED;
   if (place->in_place) return which == SOLVE_IN_PLACE ? solve_in_place(a, batch) : WEFT_OK;

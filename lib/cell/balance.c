@@ -9,12 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-#define GPU_SPEED 32.0      /* in CPU cores; a GPU that is faster takes over the batches that the CPUs leave */
+#define GPU_SPEED 100.0     /* in CPU cores */
 #define BATCH_WORK 2e7      /* operations, about 0.3 ms of a core: the least that repays a batch's three tasks */
-#define HELPER_WORK 1e8     /* the same beside a GPU, where a batch also crosses the bus */
 #define UNKNOWN_STEPS 4     /* of a cell, before the first advance */
 #define TOLERATED_LOAD 1.04 /* over a rank's share */
-enum { CPU_COLUMNS = 64, GPU_COLUMNS = 512 }; /* the most that a part is dealt into */
+enum { CPU_COLUMNS = 64, GPU_COLUMNS = 4096 }; /* the most that a part is dealt into */
 
 typedef struct {
   double steps, speed, workers;
@@ -33,7 +32,8 @@ typedef struct {
   weft_arrangement *made;
   remainder_of_part *parts;
   rank_load own, *ranks;
-  double cpus, gpus;
+  int cpus, gpus;
+  int cpu_workers[STARPU_NMAXWORKERS];
 } balancer;
 
 static weft_status read_costs(balancer *b) {
@@ -55,8 +55,8 @@ static weft_status read_costs(balancer *b) {
     b->own.steps += b->parts[i].steps;
   }
   const bool on_gpu = weft_home_is_gpu(cells->context, 0);
-  b->gpus = on_gpu ? starpu_cuda_worker_get_count() : 0;
-  b->cpus = !on_gpu || cells->problem.arguments.settings.shape.on_chip ? starpu_cpu_worker_get_count() : 0;
+  b->gpus = on_gpu ? (int)starpu_cuda_worker_get_count() : 0;
+  b->cpus = (int)starpu_worker_get_ids_by_type(STARPU_CPU_WORKER, b->cpu_workers, STARPU_NMAXWORKERS);
   b->own.workers = on_gpu ? b->gpus : b->cpus;
   b->own.speed = b->cpus + GPU_SPEED * b->gpus;
   return WEFT_OK;
@@ -119,8 +119,9 @@ static weft_status export_to(balancer *b, int peer, double steps) {
     const double useful = fmin(ceil(b->ranks[peer].workers * share), taken * cells->problem.step_work / BATCH_WORK);
     const int batches = (int)fmax(1, fmin(useful, fmin(WEFT_MAX_MOVED - tag, WEFT_MAX_MOVED * share)));
     for (int k = 0; k < batches; k++)
-      WEFT_TRY(add_batch(b, (weft_batch_place){peer, i, tag++, false, columns_of(first, count, batches, k, 1)},
-                         taken / batches));
+      WEFT_TRY(add_batch(
+          b, (weft_batch_place){peer, i, tag++, WEFT_ANY_WORKER, false, columns_of(first, count, batches, k, 1)},
+          taken / batches));
   }
   return WEFT_OK;
 }
@@ -177,23 +178,39 @@ static weft_status move_between_ranks(balancer *b, weft_records *imports) {
   return weft_route(context, list_notices(b, imports), &b->pool, sizeof(notice), imports);
 }
 
-/* How many columns the rest of a part is dealt into, and how many of them become batches for any worker. */
-static int choose_columns(const balancer *b, const remainder_of_part *part, int count, double rank_steps, int *shared) {
-  const double work = part->steps * b->cells->problem.step_work, vectors = count / 16.0;
-  *shared = 0;
-  if (b->gpus > 0) {
-    const double helpers = b->cpus / b->gpus, columns = floor(fmin(fmin(work / HELPER_WORK, vectors), GPU_COLUMNS));
-    /* A CPU's last batch must be short beside the GPU's whole task. */
-    if (columns >= 8 * GPU_SPEED) *shared = (int)(columns * helpers / (helpers + GPU_SPEED));
-    return *shared > 0 ? (int)columns : 1;
-  }
-  if (b->cpus <= 1 || work <= 0) return 1;
+/* The rest of a part is dealt into columns. Each batch takes one, and the others stay in place. */
+typedef struct {
+  int columns, batches;
+  const int *workers; /* of the batches; NULL lets the scheduler choose */
+} deal;
+
+static deal deal_for_cpus(const balancer *b, const remainder_of_part *part, int count, double rank_steps) {
+  const double work = part->steps * b->cells->problem.step_work;
+  if (b->cpus <= 1 || work <= 0) return (deal){1, 0, NULL};
   /* The worker keeps well under its share of the rank's load, since costs change; at first, all of it may be here. */
   const double shares = b->cells->advances > 0 ? b->cpus * part->steps / rank_steps : b->cpus;
   const int columns =
-      (int)fmax(1, fmin(fmin(work / BATCH_WORK, vectors), fmin(fmax(8, 4 * ceil(shares)), CPU_COLUMNS)));
-  *shared = columns - (int)fmax(1, columns * fmin(0.6 / shares, 1));
-  return columns;
+      (int)fmax(1, fmin(fmin(work / BATCH_WORK, count / 16.0), fmin(fmax(8, 4 * ceil(shares)), CPU_COLUMNS)));
+  return (deal){columns, columns - (int)fmax(1, columns * fmin(0.6 / shares, 1)), NULL};
+}
+
+/* A batch for each of the part's CPU workers, and for no other: what suits a GPU is a hundred times too much for a CPU.
+ */
+static deal deal_for_gpu(const balancer *b, int index) {
+  const weft_cells *cells = b->cells;
+  weft_help *help = &cells->parts[index].help;
+  const int helpers = b->cpus / cells->part_count;
+  double helped = 0;
+  for (int i = 0; i < cells->arrangement.count; i++)
+    if (cells->arrangement.batches[i].place.part == index)
+      helped = fmax(helped, cells->arrangement.batches[i].finished);
+  /* The first advance also loads the kernel, and a graph's replays note no times. */
+  if (helpers > 0 && cells->advances > 1 && !cells->recorded)
+    weft_help_revise(help, b->parts[index].steps, helpers, helped);
+  help->started = help->finished = 0;
+  if (help->share == 0) return (deal){1, 0, NULL};
+  const int columns = (int)fmin(helpers / help->share, GPU_COLUMNS);
+  return (deal){columns, columns > helpers ? helpers : 0, b->cpu_workers + index * helpers};
 }
 
 static weft_status arrange_here(balancer *b, weft_records imports) {
@@ -201,7 +218,8 @@ static weft_status arrange_here(balancer *b, weft_records imports) {
   double rank_steps = 0;
   for (size_t i = 0; i < imports.count; i++) {
     const notice *n = (const notice *)imports.items + i;
-    const weft_batch_place place = {n->rank, WEFT_IMPORTED, n->tag, false, {0, n->count, n->count, n->count}};
+    const int worker = b->gpus > 0 ? weft_home(cells->context, n->tag) : WEFT_ANY_WORKER;
+    const weft_batch_place place = {n->rank, WEFT_IMPORTED, n->tag, worker, false, {0, n->count, n->count, n->count}};
     WEFT_TRY(add_batch(b, place, n->steps));
     rank_steps += n->steps;
   }
@@ -209,12 +227,14 @@ static weft_status arrange_here(balancer *b, weft_records imports) {
   for (int i = 0; i < cells->part_count; i++) {
     const remainder_of_part *part = &b->parts[i];
     const int count = cells->parts[i].count - part->first;
-    int shared = 0;
-    const int columns = choose_columns(b, part, count, rank_steps, &shared);
-    for (int c = 0; c <= shared; c++) {
-      const int run = c < shared ? 1 : columns - shared;
-      const weft_batch_place place = {WEFT_NO_PEER, i, 0, c == shared, columns_of(part->first, count, columns, c, run)};
-      WEFT_TRY(add_batch(b, place, part->steps * run / columns));
+    const deal d = b->gpus > 0 ? deal_for_gpu(b, i) : deal_for_cpus(b, part, count, rank_steps);
+    for (int c = 0; c <= d.batches; c++) {
+      const bool stays = c == d.batches;
+      const int run = stays ? d.columns - d.batches : 1;
+      const int worker = stays ? weft_home(cells->context, i) : d.workers ? d.workers[c] : WEFT_ANY_WORKER;
+      const weft_batch_place place = {WEFT_NO_PEER, i,     0,
+                                      worker,       stays, columns_of(part->first, count, d.columns, c, run)};
+      WEFT_TRY(add_batch(b, place, part->steps * run / d.columns));
     }
   }
   return WEFT_OK;

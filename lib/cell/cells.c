@@ -25,7 +25,7 @@ static weft_status equip_batch(const weft_cells *cells, weft_pool *pool, weft_ba
   const weft_batch_place *place = &batch->place;
   const bool imported = place->part == WEFT_IMPORTED;
   if (place->in_place) return WEFT_OK;
-  if (imported || place->peer == WEFT_NO_PEER) WEFT_TRY(weft_cells_make_work(cells, true, &batch->work));
+  if (imported || place->peer == WEFT_NO_PEER) WEFT_TRY(weft_cells_make_work(cells, imported, &batch->work));
   WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_PINNED, (size_t)place->selection.count,
                               (size_t)weft_cells_record_size(cells) * sizeof(double), &batch->records));
   if (place->peer == WEFT_NO_PEER) return WEFT_OK;
@@ -118,7 +118,9 @@ static weft_status make_buffers(weft_cells *cells, const weft_cell_options *opti
   weft_cell_problem *problem = &cells->problem;
   WEFT_TRY(take_options(options, &problem->arguments.settings));
   WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_CONSTANT, problem->table_bytes, 1, &cells->tables));
-  if (problem->table_bytes > 0) memcpy(cells->tables.host, problem->tables, problem->table_bytes);
+  const size_t bytes = problem->table_bytes, head = sizeof problem->arguments.head;
+  if (bytes > 0) memcpy(cells->tables.host, problem->tables, bytes);
+  memcpy(&problem->arguments.head, cells->tables.host, bytes < head ? bytes : head);
   problem->tables = NULL;
   WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_PINNED, 1, 1, &cells->gate));
   WEFT_NEW(&cells->pool, cells->parts, weft_layout_part_count(cells->layout));

@@ -1,12 +1,13 @@
 /* Cells: a problem to be integrated at each entry of a layout, and the batches that spread its work.
  *
  * After each advance a task sorts a part's cells by their cost. Batches are selections from that order. The dearest may
- * go to other ranks. The rest is dealt out evenly: some to batches that any worker may take, and the others stay where
- * they are, on the part's own worker. No bit of a result depends on any of this. */
+ * go to other ranks. The rest is dealt out evenly: some to batches for the rank's CPU workers, and the others stay
+ * where they are, on the part's own worker. No bit of a result depends on any of this. */
 #ifndef WEFT_CELL_CELLS_H
 #define WEFT_CELL_CELLS_H
 
 #include "codelets/batch/codelets.h"
+#include "lib/cell/help.h"
 #include "lib/comm/message.h"
 #include "lib/runtime/alarm.h"
 #include "lib/runtime/buffer.h"
@@ -30,22 +31,25 @@ typedef struct {
 typedef struct {
   weft_local count;
   weft_buffer outcomes, order, tally, work;
+  weft_help help;
 } weft_cell_part;
 
 enum { WEFT_NO_PEER = -1, WEFT_IMPORTED = -1 };
 
 /* Which cells a batch takes, and where it is solved. */
 typedef struct {
-  int peer; /* the rank that it goes to or comes from, or WEFT_NO_PEER */
-  int part; /* or WEFT_IMPORTED */
-  int tag;  /* among those between the two ranks */
+  int peer;   /* the rank that it goes to or comes from, or WEFT_NO_PEER */
+  int part;   /* or WEFT_IMPORTED */
+  int tag;    /* among those between the two ranks */
+  int worker; /* that solves it, or WEFT_ANY_WORKER */
   int in_place;
   weft_selection selection;
 } weft_batch_place;
 
 typedef struct {
   weft_batch_place place;
-  double steps; /* that are expected */
+  double steps;    /* that are expected */
+  double finished; /* when, if a CPU solved it for a GPU */
   weft_buffer records, work;
   weft_transfer *there, *back;
 } weft_batch;

@@ -62,3 +62,20 @@ weft_status weft_pattern_eliminate(weft_pool *pool, weft_pattern *pattern, int f
   }
   return WEFT_OK;
 }
+
+int weft_pattern_fill_core(weft_pattern *pattern) {
+  const int size = pattern->size, *order = pattern->order;
+  int core = size - 1;
+  for (int first = size - 2; first >= 0; first--) {
+    int present = 0;
+    for (int i = first + 1; i < size; i++)
+      present +=
+          (*weft_entry(pattern, order[first], order[i]) != 0) + (*weft_entry(pattern, order[i], order[first]) != 0);
+    const int possible = 2 * (size - 1 - first);
+    if (10 * (present + 2) < 8 * possible) break;
+    core = first;
+  }
+  for (int i = core; i < size; i++)
+    for (int j = core; j < size; j++) *weft_entry(pattern, order[i], order[j]) = 1;
+  return core;
+}

@@ -18,4 +18,7 @@ static inline int *weft_entry(const weft_pattern *pattern, int row, int column) 
  * elimination fills to 1. Fails if that takes more than `most_products` products. */
 weft_status weft_pattern_eliminate(weft_pool *pool, weft_pattern *pattern, int free_count, double most_products);
 
+/* Fills the largest corner at the end of the order that is nearly full. Returns the place where it starts. */
+int weft_pattern_fill_core(weft_pattern *pattern);
+
 #endif

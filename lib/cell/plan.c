@@ -4,6 +4,7 @@
 #include "codelets/lanes/job.h"
 
 #include <math.h>
+
 #include <string.h>
 
 enum { SERIAL_WIDTH = 8 }; /* independent operations in a row, which a CPU core overlaps */
@@ -45,11 +46,17 @@ typedef struct {
 static uint32_t put(packer *p, const void *items, int count, size_t item_size) {
   const size_t start = p->size, bytes = (size_t)count * item_size;
   if (p->block && items && bytes > 0) memcpy(p->block + start, items, bytes);
-  p->size += (bytes + 63) / 64 * 64;
+  p->size += (bytes + sizeof(weft_operation) - 1) / sizeof(weft_operation) * sizeof(weft_operation);
   return (uint32_t)start;
 }
 
-static void put_tables(weft_draft *draft, packer *p) {
+/* The programs in one order. */
+typedef struct {
+  weft_program *programs;
+  weft_operation **operations; /* of each */
+} schedule;
+
+static void put_tables(weft_draft *draft, const schedule *schedules, packer *p) {
   weft_plan *head = &draft->head;
   const int programs = WEFT_PROGRAM_CHUNKS + head->chunk_count;
   put(p, NULL, 1, sizeof *head);
@@ -63,9 +70,12 @@ static void put_tables(weft_draft *draft, packer *p) {
   head->numbers = put(p, draft->numbers, draft->number_count, sizeof(double));
   head->chunk_starts = put(p, draft->chunk_starts, head->chunk_count + 1, sizeof(int32_t));
   for (int s = 0; s < WEFT_SCHEDULES; s++) {
-    head->programs[s] = put(p, NULL, programs, sizeof(weft_program));
-    head->operations[s] = put(p, NULL, draft->builder.count + programs * WEFT_PROGRAM_PADDING, sizeof(weft_operation));
+    head->programs[s] = put(p, schedules[s].programs, programs, sizeof(weft_program));
+    head->operations[s] = (uint32_t)p->size;
+    for (int i = 0; i < programs; i++)
+      put(p, schedules[s].operations[i], schedules[s].programs[i].count, sizeof(weft_operation));
   }
+  put(p, NULL, 2 * WEFT_MAX_TEAM, sizeof(weft_simple_reaction)); /* lanes read ahead, past the ends of tables */
 }
 
 static void put_species(const weft_draft *draft, char *block) {
@@ -80,28 +90,35 @@ static void put_species(const weft_draft *draft, char *block) {
   }
 }
 
-static weft_status put_schedule(const weft_draft *draft, char *block, int schedule, int width) {
-  weft_program *programs = (weft_program *)(block + draft->head.programs[schedule]);
-  weft_operation *operations = (weft_operation *)(block + draft->head.operations[schedule]);
-  for (int i = 0, first = 0; i < WEFT_PROGRAM_CHUNKS + draft->head.chunk_count; i++) {
-    const weft_program given = draft->programs[i];
-    programs[i] = (weft_program){first, given.count, 0};
-    WEFT_TRY(weft_program_schedule(draft->builder.operations + given.first, given.count, draft->head.slots.count, width,
-                                   schedule == WEFT_SCHEDULE_TEAM, operations + first, &programs[i].rounds));
-    first += given.count + WEFT_PROGRAM_PADDING;
+static weft_status make_schedule(weft_draft *draft, weft_schedule_rules rules, schedule *made) {
+  const int count = WEFT_PROGRAM_CHUNKS + draft->head.chunk_count;
+  WEFT_NEW(&draft->pool, made->programs, count);
+  WEFT_NEW(&draft->pool, made->operations, count);
+  for (int i = 0, first = 0; i < count; first += made->programs[i++].count) {
+    made->programs[i] = (weft_program){first, draft->programs[i].count, 0};
+    WEFT_TRY(weft_program_schedule(&draft->pool, draft->builder.operations + draft->programs[i].first,
+                                   draft->head.slots.count, rules, &made->programs[i], &made->operations[i]));
   }
   return WEFT_OK;
 }
 
-weft_status weft_draft_pack(weft_draft *draft, int team_size, const weft_plan **plan, size_t *bytes) {
+weft_status weft_draft_pack(weft_draft *draft, weft_lanes_shape shape, const weft_plan **plan, size_t *bytes) {
+  weft_plan *head = &draft->head;
+  const int in_warp = 32 / shape.group_cells, granule = in_warp < shape.team_size ? in_warp : shape.team_size;
+  head->program_lanes = shape.team_size / granule * granule;
+  const int together = shape.on_chip && granule == in_warp && in_warp > 1 ? in_warp / 2 : 1; /* half a warp */
+  schedule schedules[WEFT_SCHEDULES];
+  WEFT_TRY(make_schedule(draft, (weft_schedule_rules){SERIAL_WIDTH, 1, 1, false}, &schedules[WEFT_SCHEDULE_SERIAL]));
+  WEFT_TRY(make_schedule(draft, (weft_schedule_rules){head->program_lanes, granule, together, true},
+                         &schedules[WEFT_SCHEDULE_TEAM]));
+  memcpy(head->team_programs, schedules[WEFT_SCHEDULE_TEAM].programs, sizeof head->team_programs);
   packer measured = {0}, p = {0};
-  put_tables(draft, &measured);
+  put_tables(draft, schedules, &measured);
+  WEFT_CHECK(measured.size <= INT32_MAX, WEFT_ERROR_UNSUPPORTED, "the mechanism's plan would take more than 2 GiB");
   WEFT_NEW(&draft->pool, p.block, measured.size);
-  put_tables(draft, &p);
-  memcpy(p.block, &draft->head, sizeof draft->head);
+  put_tables(draft, schedules, &p);
+  memcpy(p.block, head, sizeof *head);
   put_species(draft, p.block);
-  WEFT_TRY(put_schedule(draft, p.block, WEFT_SCHEDULE_SERIAL, SERIAL_WIDTH));
-  WEFT_TRY(put_schedule(draft, p.block, WEFT_SCHEDULE_TEAM, team_size));
   *plan = (const weft_plan *)p.block;
   *bytes = p.size;
   return WEFT_OK;

@@ -37,8 +37,8 @@ typedef struct {
 /* Fills a draft whose mechanism is set, and whose head's pressure, form, mode and forcing are set. */
 weft_status weft_draft_compile(weft_draft *draft);
 
-/* The plan, in the draft's pool, with its team's schedule made for `team_size` lanes. */
-weft_status weft_draft_pack(weft_draft *draft, int team_size, const weft_plan **plan, size_t *bytes);
+/* The plan, in the draft's pool, with its team's schedule made for `shape`. */
+weft_status weft_draft_pack(weft_draft *draft, weft_lanes_shape shape, const weft_plan **plan, size_t *bytes);
 
 void weft_draft_free(weft_draft *draft);
 

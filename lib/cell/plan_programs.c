@@ -11,6 +11,7 @@ typedef struct {
   weft_draft *draft;
   weft_program_builder *builder;
   weft_plan_slots *slots;
+  int core;             /* the place in the order from which on the factors are full */
   weft_pattern pattern; /* its entries are slots */
   int size;             /* of the system; N and T are the last two unknowns */
   int slope, point, derivatives, temporaries, slot_limit;
@@ -35,13 +36,11 @@ static int by_target(const void *left, const void *right) {
   return a->target != b->target ? a->target - b->target : a->place - b->place;
 }
 
-enum { FIXED_CONSTANTS = 3 };
-
 static weft_status collect_constants(weft_draft *draft, size_t *change_count) {
   *change_count = 0;
   for (int r = 0; r < draft->head.reaction_count; r++) *change_count += (size_t)draft->effects[r].changes.count;
-  WEFT_NEW(&draft->pool, draft->constants, FIXED_CONSTANTS + *change_count);
-  double *constants = draft->constants, *others = constants + FIXED_CONSTANTS;
+  WEFT_NEW(&draft->pool, draft->constants, WEFT_FIXED_SLOTS + *change_count);
+  double *constants = draft->constants, *others = constants + WEFT_FIXED_SLOTS;
   constants[WEFT_SLOT_ZERO] = -0.0;
   constants[WEFT_SLOT_ONE] = 1;
   constants[WEFT_SLOT_MINUS_ONE] = -1;
@@ -52,14 +51,14 @@ static weft_status collect_constants(weft_draft *draft, size_t *change_count) {
   qsort(others, count, sizeof *others, by_value);
   for (size_t i = 0; i < count; i++)
     if (others[i] * others[i] != 1 && (kept == 0 || others[kept - 1] != others[i])) others[kept++] = others[i];
-  draft->head.constant_count = FIXED_CONSTANTS + (int)kept;
+  draft->head.constant_count = WEFT_FIXED_SLOTS + (int)kept;
   return WEFT_OK;
 }
 
 static int constant_slot(const weft_draft *draft, double value) {
   if (value * value == 1) return value > 0 ? WEFT_SLOT_ONE : WEFT_SLOT_MINUS_ONE;
-  const double *found = bsearch(&value, draft->constants + FIXED_CONSTANTS,
-                                (size_t)(draft->head.constant_count - FIXED_CONSTANTS), sizeof value, by_value);
+  const double *found = bsearch(&value, draft->constants + WEFT_FIXED_SLOTS,
+                                (size_t)(draft->head.constant_count - WEFT_FIXED_SLOTS), sizeof value, by_value);
   return (int)(found - draft->constants);
 }
 
@@ -74,7 +73,9 @@ static weft_status find_pattern(compiler *c) {
       for (int j = 0; j < effect->derivative_count; j++)
         *weft_entry(&c->pattern, effect->changes.items[i].species, effect->derivatives[j].unknown) = 1;
   }
-  return weft_pattern_eliminate(&c->draft->pool, &c->pattern, c->size - 2, 2.0 * WEFT_MAX_OPERATIONS);
+  WEFT_TRY(weft_pattern_eliminate(&c->draft->pool, &c->pattern, c->size - 2, 2.0 * WEFT_MAX_OPERATIONS));
+  c->core = weft_pattern_fill_core(&c->pattern);
+  return WEFT_OK;
 }
 
 static int take_slots(int *next, int count) {
@@ -209,6 +210,40 @@ static void write_temperature_row(compiler *c) {
   }
 }
 
+/* Substitution in the full corner of the factors would give a team one unknown in each round. So its rows are taken in
+ * blocks, and each block's own triangle is applied beforehand, to the columns beside it and to the right-hand side. */
+enum { BLOCK = 3, RIGHT_HAND_SIDE = -1 };
+
+static int block_end(const compiler *c, int first) { return first + BLOCK < c->size ? first + BLOCK : c->size; }
+
+/* Rows and columns are places in the order from here on. */
+static int slot_at(const compiler *c, int row, int column) {
+  const int *order = c->pattern.order;
+  return column == RIGHT_HAND_SIDE ? c->slope + order[row] : *weft_entry(&c->pattern, order[row], order[column]);
+}
+
+/* Lists the entries of `row` from column `first` up to `end`, each times that row's value in `column`. */
+static int list_row(compiler *c, int row, int first, int end, int column) {
+  int count = 0;
+  for (int j = first; j < end; j++)
+    if (slot_at(c, row, j)) c->products[count++] = (weft_product){slot_at(c, row, j), slot_at(c, j, column)};
+  return count;
+}
+
+static void substitute(compiler *c, int row, int first, int end, int column, int scale) {
+  weft_program_sum(c->builder, (weft_sum_of){slot_at(c, row, column), scale, 0}, c->products,
+                   list_row(c, row, first, end, column));
+}
+
+static void apply_lower(compiler *c, int first, int column) {
+  for (int i = first; i < block_end(c, first); i++) substitute(c, i, first, i, column, WEFT_SLOT_ONE);
+}
+
+static void apply_upper(compiler *c, int first, int column) {
+  const int end = block_end(c, first);
+  for (int i = end - 1; i >= first; i--) substitute(c, i, i + 1, end, column, slot_at(c, i, i));
+}
+
 /* Row by row, so that a CPU keeps the row in its cache. `left` has room for a row's columns. */
 static void write_factor(compiler *c, int *left) {
   const weft_pattern *m = &c->pattern;
@@ -233,24 +268,26 @@ static void write_factor(compiler *c, int *left) {
       if (j < i) left[left_count++] = column;
     }
   }
+  for (int first = c->core; first < c->size; first += BLOCK) {
+    for (int column = c->core; column < first; column++) apply_lower(c, first, column);
+    for (int column = block_end(c, first); column < c->size; column++) apply_upper(c, first, column);
+  }
   finish(c, WEFT_PROGRAM_FACTOR);
 }
 
-/* Row `i` of the order, over the columns from `first` up to `end` of it. */
-static void substitute(compiler *c, int i, int first, int end, int scale) {
-  const int *order = c->pattern.order;
-  int count = 0;
-  for (int j = first; j < end; j++) {
-    const int entry = *weft_entry(&c->pattern, order[i], order[j]);
-    if (entry) c->products[count++] = (weft_product){entry, c->slope + order[j]};
-  }
-  weft_program_sum(c->builder, (weft_sum_of){c->slope + order[i], scale, 0}, c->products, count);
-}
+static int block_of(const compiler *c, int row) { return row - (row - c->core) % BLOCK; }
 
 static void write_solve(compiler *c) {
+  const int x = RIGHT_HAND_SIDE;
   begin(c);
-  for (int i = 0; i < c->size; i++) substitute(c, i, 0, i, WEFT_SLOT_ONE);
-  for (int i = c->size - 1; i >= 0; i--) substitute(c, i, i + 1, c->size, c->slots->pivots + c->pattern.order[i]);
+  for (int i = 0; i < c->core; i++) substitute(c, i, 0, i, x, WEFT_SLOT_ONE);
+  for (int i = c->core; i < c->size; i++) substitute(c, i, 0, c->core, x, WEFT_SLOT_ONE);
+  for (int first = c->core; first < c->size; first += BLOCK) apply_lower(c, first, x);
+  for (int i = c->core; i < c->size; i++) substitute(c, i, c->core, block_of(c, i), x, WEFT_SLOT_ONE);
+  for (int first = c->core; first < c->size; first += BLOCK) apply_upper(c, first, x);
+  for (int i = c->size - 1; i >= c->core; i--)
+    substitute(c, i, block_end(c, block_of(c, i)), c->size, x, WEFT_SLOT_ONE);
+  for (int i = c->core - 1; i >= 0; i--) substitute(c, i, i + 1, c->size, x, slot_at(c, i, i));
   finish(c, WEFT_PROGRAM_SOLVE);
 }
 

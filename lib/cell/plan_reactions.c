@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A chunk gives each lane of a large team one reaction, and keeps its derivatives in a CPU's first cache. */
+/* A chunk gives each lane of a large team one reaction, and keeps its derivatives in a CPU's first cache.
+ * The simple reactions start a new one, which halves the scratch for the derivatives of a small mechanism. */
 enum { CHUNK_REACTIONS = 64, CHUNK_SLOTS = 512 };
 
 /* The molecules of a side whose coefficients are all whole, or else a large number. */
@@ -161,7 +162,8 @@ weft_status weft_draft_reactions(weft_draft *draft) {
     for (int i = 0; i < head->reaction_count; i++) {
       const weft_reaction *r = &draft->mechanism->reactions[i];
       if (kind_of(r) != kind) continue;
-      if (index == 0 || slot >= CHUNK_SLOTS || index - draft->chunk_starts[head->chunk_count - 1] == CHUNK_REACTIONS) {
+      if (index == 0 || index == head->general_count || slot >= CHUNK_SLOTS ||
+          index - draft->chunk_starts[head->chunk_count - 1] == CHUNK_REACTIONS) {
         draft->chunk_starts[head->chunk_count++] = index;
         slot = 0;
       }

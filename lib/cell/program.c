@@ -1,6 +1,8 @@
 /* Sums of products as operations, and operations in rounds. */
 #include "lib/cell/program.h"
 
+#include "lib/cell/banks.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -141,40 +143,67 @@ static weft_status order_by_path(weft_pool *pool, const weft_operation *operatio
   return sort_by(pool, keys, count, order);
 }
 
-static weft_status schedule(weft_pool *pool, const weft_operation *operations, int count, int slot_count, int width,
-                            bool hurry, weft_operation *to, int32_t *round_count) {
+/* Gives each operation the first round, from 1, that follows its conflicts and has room. */
+static weft_status choose_rounds(weft_pool *pool, const weft_operation *operations, int count, int slot_count,
+                                 weft_schedule_rules rules, int *rounds, int *order) {
   history h;
-  int *order = NULL, *rounds = NULL, *filled = NULL, *skip = NULL, slots[READS];
+  int *filled = NULL, *skip = NULL, slots[READS];
   WEFT_NEW(pool, h.written, slot_count);
   WEFT_NEW(pool, h.touched, slot_count);
-  WEFT_NEW(pool, order, count);
-  WEFT_NEW(pool, rounds, count);
   WEFT_NEW(pool, filled, count + 2);
   WEFT_NEW(pool, skip, count + 2); /* for a full round, the distance to a later one; all between are full */
   for (int i = 0; i < count; i++) order[i] = i;
-  if (hurry) WEFT_TRY(order_by_path(pool, operations, count, slot_count, order));
-  *round_count = 0;
+  if (rules.hurry) WEFT_TRY(order_by_path(pool, operations, count, slot_count, order));
   for (int i = 0; i < count; i++) {
     slots_of(&operations[order[i]], slots);
     int round = latest_conflict(h, slots) + 1;
     for (; skip[round] > 0; round += skip[round]) skip[round] += skip[round + skip[round]];
-    if (++filled[round] == width) skip[round] = 1;
+    if (++filled[round] == rules.width) skip[round] = 1;
     record(h, slots, rounds[order[i]] = round);
-    *round_count = larger(*round_count, round);
   }
-  WEFT_TRY(sort_by(pool, rounds, count, order));
+  return sort_by(pool, rounds, count, order);
+}
+
+/* Returns the count with the padding. Without `to`, only that. */
+static int list_rounds(const weft_operation *operations, int count, const int *rounds, const int *order, int granule,
+                       weft_operation *to) {
+  const weft_operation idle = {.target = place_of(WEFT_SLOT_UNUSED), .scale = WEFT_FRESH};
+  int listed = 0;
   for (int i = 0; i < count; i++) {
-    to[i] = operations[order[i]];
-    to[i].scale |= (uint32_t)(rounds[order[i]] - 1) << WEFT_ROUND_SHIFT;
+    const int round = rounds[order[i]];
+    const bool last = i + 1 == count || rounds[order[i + 1]] != round;
+    for (const int first = listed; listed == first || (last && listed % granule != 0); listed++) {
+      if (!to) continue;
+      to[listed] = listed == first ? operations[order[i]] : idle;
+      to[listed].scale |= (uint32_t)(round - 1) << WEFT_ROUND_SHIFT;
+    }
   }
-  to[count] = (weft_operation){.scale = (uint32_t)*round_count << WEFT_ROUND_SHIFT};
+  return listed;
+}
+
+static weft_status schedule(weft_pool *pool, weft_pool *scratch, const weft_operation *operations, int slot_count,
+                            weft_schedule_rules rules, weft_program *program, weft_operation **scheduled) {
+  const int count = program->count;
+  int *order = NULL, *rounds = NULL;
+  WEFT_NEW(scratch, order, count);
+  WEFT_NEW(scratch, rounds, count);
+  WEFT_TRY(choose_rounds(scratch, operations, count, slot_count, rules, rounds, order));
+  program->rounds = count > 0 ? rounds[order[count - 1]] : 0;
+  program->count = list_rounds(operations, count, rounds, order, rules.granule, NULL);
+  WEFT_NEW(pool, *scheduled, program->count);
+  weft_operation *list = *scheduled;
+  list_rounds(operations, count, rounds, order, rules.granule, list);
+  for (int first = 0, end = 0; first < program->count; first = end) {
+    while (end < program->count && list[end].scale >> WEFT_ROUND_SHIFT == list[first].scale >> WEFT_ROUND_SHIFT) end++;
+    weft_spread_over_banks(list + first, end - first, rules.together);
+  }
   return WEFT_OK;
 }
 
-weft_status weft_program_schedule(const weft_operation *operations, int count, int slot_count, int width, bool hurry,
-                                  weft_operation *to, int32_t *rounds) {
-  weft_pool pool = {0};
-  const weft_status status = schedule(&pool, operations, count, slot_count, width, hurry, to, rounds);
-  weft_pool_free(&pool);
+weft_status weft_program_schedule(weft_pool *pool, const weft_operation *operations, int slot_count,
+                                  weft_schedule_rules rules, weft_program *program, weft_operation **scheduled) {
+  weft_pool scratch = {0};
+  const weft_status status = schedule(pool, &scratch, operations, slot_count, rules, program, scheduled);
+  weft_pool_free(&scratch);
   return status;
 }

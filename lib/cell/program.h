@@ -38,9 +38,15 @@ void weft_program_tree(weft_program_builder *builder, weft_sum_of sum, weft_prod
 
 void weft_program_free(weft_program_builder *builder);
 
-/* Copies the operations to `to` in rounds of at most `width`, followed by the padding. With `hurry`, those on the
- * longest path go first; without, they keep close to their order, and so to each other in memory. */
-weft_status weft_program_schedule(const weft_operation *operations, int count, int slot_count, int width, bool hurry,
-                                  weft_operation *to, int32_t *rounds);
+typedef struct {
+  int width;    /* the most operations in a round */
+  int granule;  /* a round is padded to a multiple of this, which divides the width */
+  int together; /* lanes that read shared memory at once; divides the granule */
+  bool hurry;   /* those on the longest path go first; else they keep near their order, and so each other in memory */
+} weft_schedule_rules;
+
+/* Lists the operations round by round, in `pool`, and sets the count and the rounds of `program`. */
+weft_status weft_program_schedule(weft_pool *pool, const weft_operation *operations, int slot_count,
+                                  weft_schedule_rules rules, weft_program *program, weft_operation **scheduled);
 
 #endif

@@ -63,9 +63,12 @@ static weft_status describe(const weft_context *context, const weft_reactor *rea
                                  .name_column = name_column,
                                  .owner = reactor};
   const weft_plan *plan = NULL;
-  WEFT_TRY(weft_draft_pack(draft, shape.team_size, &plan, &problem->table_bytes));
+  WEFT_TRY(weft_draft_pack(draft, shape, &plan, &problem->table_bytes));
   problem->tables = plan;
-  problem->checksum = starpu_hash_crc32c_be_n(plan, plan->programs[0], 0); /* schedules may differ between ranks */
+  /* The team's schedule may differ between ranks. */
+  const uint32_t of_head = starpu_hash_crc32c_be_n(plan, offsetof(weft_plan, programs), 0);
+  problem->checksum =
+      starpu_hash_crc32c_be_n((const char *)plan + plan->constants, plan->programs[0] - plan->constants, of_head);
   return WEFT_OK;
 }
 

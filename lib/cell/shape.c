@@ -33,16 +33,18 @@ static int blocks_that_fit(gpu_limits gpu, int slots, int cells) {
 weft_lanes_shape weft_shape_choose(const weft_context *context, int slots, int parallelism, int team_size) {
   const gpu_limits gpu = weft_home_is_gpu(context, 0) ? smallest_gpu() : (gpu_limits){0};
   const bool on_chip = blocks_that_fit(gpu, slots, 1) > 0;
+  /* The more cells in a block, the fewer reads of the tables. But with two blocks, one works while another waits for a
+   * short round. */
   int cells = on_chip ? 32 : 4;
-  while (cells > 1 && on_chip && blocks_that_fit(gpu, slots, cells) < 1) cells /= 2;
-  while (cells > 1 && cells * team_size > WEFT_MAX_GROUP_THREADS) cells /= 2;
+  while (cells > 1 &&
+         ((on_chip && blocks_that_fit(gpu, slots, cells) < 2) || cells * team_size > WEFT_MAX_GROUP_THREADS))
+    cells /= 2;
   int blocks = on_chip ? smaller(blocks_that_fit(gpu, slots, cells), 16) : 1;
   if (team_size == 0) {
-    team_size = 1;
-    while (2 * team_size <= smaller(parallelism, WEFT_MAX_TEAM) &&
-           2 * team_size * cells * blocks <= WEFT_MAX_GROUP_THREADS)
-      team_size *= 2;
+    const int warps = smaller(WEFT_MAX_GROUP_THREADS / blocks, smaller(parallelism, WEFT_MAX_TEAM) * cells) / 32;
+    team_size = (warps > 1 ? warps : 1) * 32 / cells;
   }
+
   blocks = smaller(blocks, WEFT_MAX_GROUP_THREADS / (team_size * cells));
   return (weft_lanes_shape){team_size, cells, gpu.processors * blocks, on_chip};
 }

@@ -27,7 +27,8 @@ static rig make_rig(weft_reactor_mode mode, int team_size) {
   r.draft = (weft_draft){.mechanism = r.mechanism,
                          .head = {.form = WEFT_FORM_TEMPERATURE_PRESSURE, .constant_volume = (int32_t)mode}};
   TEST_OK(weft_draft_compile(&r.draft));
-  TEST_OK(weft_draft_pack(&r.draft, team_size, &r.plan, &bytes));
+  TEST_OK(weft_draft_pack(&r.draft, (weft_lanes_shape){.team_size = team_size, .group_cells = 4, .on_chip = 1}, &r.plan,
+                          &bytes));
   r.block = r.plan->species_count + 2;
   r.start = random_states(r.mechanism, CELLS, 5);
   r.job = (weft_job){
@@ -142,9 +143,12 @@ static const int team_sizes[] = {2, 7, 32, 33, 256};
 START_TEST(every_team_size_gives_the_same_bits)
 {
   const int size = team_sizes[_i];
-  rig r = make_rig((weft_reactor_mode)(_i % 2), _i == 1 ? 16 : size); /* a schedule suits any team */
-  r.job.settings.dt = TIME_STEP / size / size;                        /* fibres are slow */
-  const double *expected = expected_states(&r);
+  rig r = make_rig((weft_reactor_mode)(_i % 2), size);
+  r.job.settings.dt = TIME_STEP / size / size; /* fibres are slow */
+  rig alone = make_rig((weft_reactor_mode)(_i % 2), 1);
+  alone.job.settings.dt = r.job.settings.dt;
+  const double *expected = expected_states(&alone);
+  free_rig(&alone);
   r.job.settings.selection.count = size > 32 ? 3 : CELLS;
   for (int backwards = 0; backwards < 2; backwards++) {
     run_on_team(&r, size, backwards, integrate);
