@@ -1,6 +1,8 @@
 /* Reads a reaction's kind, species, orders and third body. */
 #include "lib/cell/reader.h"
 
+#include "codelets/lanes/math.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,7 +12,7 @@ static const char *const law_keys[][9] = {
     [WEFT_LAW_THREE_BODY] = {"rate-constant", "negative-A", "efficiencies", "default-efficiency"},
     [WEFT_LAW_FALLOFF] = {"low-P-rate-constant", "high-P-rate-constant", "Troe", "SRI", "negative-A", "efficiencies",
                           "default-efficiency"},
-    [WEFT_LAW_PLOG] = {"rate-constants", "negative-A"},
+    [WEFT_LAW_PLOG] = {"rate-constants", "negative-A", "efficiencies", "default-efficiency"},
     [WEFT_LAW_CHEBYSHEV] = {"temperature-range", "pressure-range", "data"}};
 
 static weft_status check_keys(const weft_yaml *node, int law) {
@@ -51,7 +53,8 @@ static weft_status read_law(const weft_yaml *node, const weft_equation *equation
   const bool decorative = *law == WEFT_LAW_CHEBYSHEV && falloff && strcmp(falloff, "M") == 0; /* an old custom */
   WEFT_YAML_CHECK(falloff || !falls_off, type, "a reaction of type `%s` needs `(+ M)` on both sides", type->text);
   WEFT_YAML_CHECK((!falloff || falls_off || decorative) && (!third_body || *law == WEFT_LAW_THREE_BODY), type,
-                  "a reaction of type `%s` takes no `%s`", type->text, falloff ? "(+ M)" : "+ M");
+                  "a reaction of type `%s` takes no `%s%.80s%s`", type->text, falloff ? "(+ " : "+ ",
+                  falloff ? falloff : "M", falloff ? ")" : "");
   return WEFT_OK;
 }
 
@@ -173,6 +176,52 @@ static weft_status take_collider(const weft_yaml *node, weft_equation *equation,
   return WEFT_OK;
 }
 
+/* The format takes a species for a third body if it alone is on both sides, among three whole molecules on either.
+ * Under mass action that changes nothing, but an order of that species then comes on top of the third body's. */
+static bool implies_collider(const weft_reaction *reaction) {
+  const weft_term_list sides[] = {reaction->reactants, reaction->products};
+  double shared = 0;
+  for (int s = 0; s < 2; s++)
+    for (int i = 0; i < sides[s].count; i++) {
+      const weft_term term = sides[s].items[i];
+      if (term.value != floor(term.value)) return false;
+      if (s == 0) shared += fmin(term.value, weft_term_value(sides[1], term.species));
+    }
+  return shared == 1 && (weft_term_total(sides[0]) == 3 || weft_term_total(sides[1]) == 3);
+}
+
+static weft_status add_implied_orders(const weft_reader *reader, const weft_yaml *node, weft_reaction *reaction) {
+  const weft_yaml *orders = weft_yaml_find(node, "orders"), *type = weft_yaml_find(node, "type");
+  if (!orders || (type && strcmp(type->text, "elementary") == 0) || !implies_collider(reaction)) return WEFT_OK;
+  for (int i = 0; i < orders->count; i++) {
+    const weft_yaml *item = &orders->items[i];
+    const int k = weft_mechanism_lookup(reader->mechanism, item->key);
+    const double coefficient = weft_term_value(reaction->reactants, k);
+    if (coefficient == 0 || weft_term_value(reaction->products, k) == 0) continue;
+    bool foreign = false;
+    WEFT_TRY(weft_yaml_boolean(weft_yaml_find(node, "nonreactant-orders"), &foreign));
+    WEFT_YAML_CHECK(coefficient > 1 || foreign, item,
+                    "`%s` counts as this reaction's third body; to give it this order, add `type: elementary`",
+                    item->key);
+    weft_term_add(&reaction->orders, k, 1);
+  }
+  return WEFT_OK;
+}
+
+/* A PLOG rate's collider stays among its species, and its efficiency scales the rate. */
+static weft_status scale_by_collider(weft_reader *reader, const weft_yaml *node, weft_equation *equation,
+                                     weft_reaction *reaction) {
+  const char *only = NULL;
+  WEFT_TRY(take_collider(node, equation, &only));
+  WEFT_TRY(read_colliders(reader, node, only, reaction));
+  const double efficiency = weft_term_total(reaction->colliders);
+  WEFT_YAML_CHECK(efficiency > 0, node, "the efficiency of `%.80s` must be positive", only);
+  reaction->colliders.count = 0;
+  for (int i = 0; i < reaction->kernel.rows; i++)
+    ((weft_plog_term *)reaction->numbers)[i].rate.log_a += weft_log2(weft_splat(efficiency))[0];
+  return WEFT_OK;
+}
+
 weft_status weft_read_reaction(weft_reader *reader, const weft_yaml *node, weft_units units, bool declared_only) {
   static const char *const first_key[] = {"equation", NULL};
   weft_mechanism *mechanism = reader->mechanism;
@@ -197,6 +246,11 @@ weft_status weft_read_reaction(weft_reader *reader, const weft_yaml *node, weft_
   WEFT_TRY(read_orders(reader, node, reaction));
   if (law == WEFT_LAW_THREE_BODY || law == WEFT_LAW_FALLOFF || law == WEFT_LAW_ACTIVATED)
     WEFT_TRY(read_colliders(reader, node, only, reaction));
+  else
+    WEFT_TRY(add_implied_orders(reader, node, reaction));
   WEFT_TRY(weft_units_enter(node, &units));
-  return weft_read_rate(&mechanism->pool, node, units, reaction);
+  WEFT_TRY(weft_read_rate(&mechanism->pool, node, units, reaction));
+  const bool scaled =
+      law == WEFT_LAW_PLOG && (weft_yaml_find(node, "efficiencies") || weft_yaml_find(node, "default-efficiency"));
+  return scaled ? scale_by_collider(reader, node, &equation, reaction) : WEFT_OK;
 }

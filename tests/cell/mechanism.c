@@ -9,7 +9,7 @@ START_TEST(every_format_gives_canteras_rates)
 {
   weft_mechanism *zoo = read_zoo("zoo");
   ck_assert_int_eq(weft_mechanism_species_count(zoo), 13);
-  ck_assert_int_eq(weft_mechanism_reaction_count(zoo), 21);
+  ck_assert_int_eq(weft_mechanism_reaction_count(zoo), 22);
   ck_assert_str_eq(weft_mechanism_species_name(zoo, 10), "H2O2(1,2)");
   ck_assert_str_eq(weft_mechanism_element_name(zoo, 4), "Q");
   check_rates(zoo, test_source("tests/cell/data/zoo.rates.csv"));

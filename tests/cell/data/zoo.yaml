@@ -152,6 +152,10 @@ reactions:
   rate-constants:
   - {P: 1, A: 1.0e+16, b: 0, Ea: 80000}
   - {P: 50, A: 1.0e+15, b: 0, Ea: 82000}
+  efficiencies: {N2: 1.5}
+- equation: O + 2 OH => HO2 + OH
+  rate-constant: {A: 1.0e+12, b: 0, Ea: 0}
+  orders: {OH: 0.5}
 - equation: O + HO2 <=> OH + O2
   type: Chebyshev
   temperature-range: [250, 3500 K]
