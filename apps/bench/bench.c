@@ -5,10 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const benchmark laplace_benchmark;
 extern const benchmark vector_benchmark, react_benchmark;
 extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
 
 static const benchmark *const benchmarks[] = {
+#ifdef WEFT_HAVE_P4EST
+    &laplace_benchmark,
+#endif
     &vector_benchmark,
     &graph_benchmark,
     &halo_benchmark,

@@ -38,18 +38,21 @@ typedef struct {
 
 WEFT_INLINE weft_reals weft_point_value(const weft_point *point, int component) { return point->value[component]; }
 
-/* out = factor A in, where A is the adjugate or its transpose. `out` may be `in`. */
+/* out = factor A in, where A is the adjugate or its transpose. `out` may be `in`. The loops have fixed bounds: nvcc
+ * keeps the point in registers only if it can unroll them before it knows the point's dimension. */
 WEFT_INLINE void weft_point_transform(const weft_point *point, bool transposed, weft_reals factor, const weft_reals *in,
                                       weft_reals *out) {
   weft_reals sum[3] = {weft_broadcast(0), weft_broadcast(0), weft_broadcast(0)};
   WEFT_UNROLL
-  for (int n = 0; n < point->dimension * point->dimension; n++) {
-    const int to = n / point->dimension, from = n % point->dimension;
-    sum[to] =
-        weft_sum_term(from, point->map.adjugate[transposed ? from : to][transposed ? to : from], in[from], sum[to]);
+  for (int n = 0; n < 9; n++) {
+    const int to = n / 3, from = n % 3;
+    if (to < point->dimension && from < point->dimension)
+      sum[to] = weft_sum_term(from, transposed ? point->map.adjugate[from][to] : point->map.adjugate[to][from],
+                              in[from], sum[to]);
   }
   WEFT_UNROLL
-  for (int to = 0; to < point->dimension; to++) out[to] = factor * sum[to];
+  for (int to = 0; to < 3; to++)
+    if (to < point->dimension) out[to] = factor * sum[to];
 }
 
 WEFT_INLINE void weft_point_gradient(const weft_point *point, int component, weft_reals gradient[3]) {
