@@ -31,15 +31,16 @@ include codelets/collective/local.am
 include codelets/vector/local.am
 include codelets/reduce/local.am
 include codelets/cg/local.am
-include codelets/element/local.am
 include codelets/form/local.am
 include codelets/lanes/local.am
+include codelets/element/local.am
 include codelets/batch/local.am
 include codelets/chemistry/local.am
 
 include apps/weft/local.am
 include apps/bench/local.am
 include apps/examples/cells.am
+include apps/examples/elasticity.am
 
 include tests/support/local.am
 include tests/cell/local.am

@@ -9,6 +9,7 @@
 
 extern const command run_command;
 extern const command react_command;
+extern const command poisson_command;
 extern const command info_command;
 extern const command bench_command;
 extern const command trace_command;
@@ -21,6 +22,10 @@ static const command *const commands[] = {
     &react_command,
 #endif
     &info_command,  &trace_command, &bench_command, NULL,
+#ifdef WEFT_HAVE_P4EST
+    &poisson_command,
+#endif
+    &info_command,    &trace_command, &bench_command, NULL,
 };
 
 enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };

@@ -63,7 +63,11 @@ typedef struct {
 } cg_columns;
 
 WEFT_INLINE weft_simd cg_sum(cg_columns c, int sum) {
-  return weft_load_first(c.sums + (size_t)sum * c.arguments->block + c.first, c.lanes);
+  const double *sums = c.sums + (size_t)sum * c.arguments->block;
+  if (!c.arguments->coupled) return weft_load_first(sums + c.first, c.lanes);
+  double total = 0;
+  for (int column = 0; column < c.arguments->block; column++) total += sums[column];
+  return weft_splat(total);
 }
 
 WEFT_INLINE weft_simd cg_load(cg_columns c, int row) {

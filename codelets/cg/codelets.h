@@ -6,7 +6,9 @@
 #define WEFT_CODELETS_CG_H
 
 #include "codelets/common/codelet.h"
+
 #include "codelets/common/pointwise.h"
+#include <stdbool.h>
 
 enum { WEFT_CG_JACOBI = 1, WEFT_CG_GUESS = 2 }; /* bits of `variant` */
 
@@ -38,6 +40,7 @@ typedef struct {
   double relative_tolerance, absolute_tolerance;
   weft_cg_progress *progress;
   volatile int *alarm;
+  bool coupled; /* the columns are one system, so each goes by the sums over all */
 } weft_cg_arguments;
 
 WEFT_DECLARE_CODELET(cg_start);     /* d, r, q, b, p, e, sums: r = b, less q with a guess; p = e = 0; r.z, r.r, b.b */

@@ -14,6 +14,11 @@
 #define WEFT_PHYSICS_BY_KIND 0
 #endif
 
+static inline bool weft_physics_suits(const weft_cell_job *job) {
+  return job->components == WEFT_PHYSICS_COMPONENTS && job->coefficient_count == WEFT_PHYSICS_COEFFICIENTS &&
+         job->single == (sizeof(weft_real) == sizeof(float));
+}
+
 /* Number `k` of a cell's map is one that its kernel reads. */
 WEFT_INLINE bool weft_cell_needs(int dimension, weft_cell_kind kind, int k) {
   return !WEFT_PHYSICS_BY_KIND || kind != WEFT_CARTESIAN || k % (dimension + 1) == dimension;

@@ -31,6 +31,7 @@ bool WEFT_KERNEL(const weft_cell_job *job) {
       weft_cells_of_degree_1, weft_cells_of_degree_2, weft_cells_of_degree_3, weft_cells_of_degree_4,
       weft_cells_of_degree_5, weft_cells_of_degree_6, weft_cells_of_degree_7, weft_cells_of_degree_8};
   const weft_cell_function function = degrees[job->nodes - 2][job->dimension - 2][job->rule.points - job->nodes];
-  if (function && job->count > 0) weft_loop_cells(job, function);
-  return function != NULL;
+  if (!function || !weft_physics_suits(job)) return false;
+  if (job->count > 0) weft_loop_cells(job, function);
+  return true;
 }

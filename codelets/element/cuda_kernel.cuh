@@ -158,6 +158,7 @@ template <int dimension, int nodes> bool weft_launch_from(const weft_cell_job *j
 } // namespace
 
 extern "C" bool WEFT_KERNEL(const weft_cell_job *job, void *stream) {
+  if (!weft_physics_suits(job)) return false;
   return (job->dimension == 2 ? weft_launch_from<2, 2> : weft_launch_from<3, 2>)(job,
                                                                                  static_cast<cudaStream_t>(stream));
 }

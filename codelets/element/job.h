@@ -70,6 +70,10 @@ typedef struct weft_cell_job {
   const int32_t *hanging;     /* a code a cell (see constraints.h), or NULL if all are 0 */
   const int32_t *fixed;       /* likewise */
 
+  /* What the caller takes the physics to be. A kernel refuses a job that is not its own. */
+  int components, coefficient_count;
+  bool single;
+
   int block;
   bool diagonal; /* y is to be the operator's diagonal, and there is no x */
   bool border;   /* the cells may have ghost nodes */

@@ -55,7 +55,9 @@ WEFT_INLINE void weft_point_transform(const weft_point *point, bool transposed, 
     if (to < point->dimension) out[to] = factor * sum[to];
 }
 
+/* Its third entry is 0 in 2D. */
 WEFT_INLINE void weft_point_gradient(const weft_point *point, int component, weft_reals gradient[3]) {
+  gradient[2] = weft_broadcast(0);
   weft_point_transform(point, true, weft_reciprocal(point->map.determinant), point->slope[component], gradient);
 }
 

@@ -34,10 +34,37 @@ typedef struct {
   size_t spill_size; /* in entries */
 } weft_cell_plan;
 
-/* What is integrated. */
+typedef bool (*weft_cpu_kernel)(const weft_cell_job *job);
+
 typedef struct {
+  weft_cpu_kernel cpu[WEFT_ISA_COUNT];
+  bool (*cuda)(const weft_cell_job *job, void *stream);
+} weft_form_kernels;
+
+/* The library's own, for doubles and then for floats. */
+extern const weft_form_kernels weft_helmholtz_kernels[2], weft_transport_kernels[2];
+
+enum { WEFT_TRANSPORT_COEFFICIENTS = 5 };
+
+/* What is integrated, in one precision. */
+typedef struct {
+  weft_form_kernels kernels;
+  int components, coefficient_count;
   weft_cell_rule rules[WEFT_CELL_KINDS];
 } weft_form_plan;
+
+/* A sparse row that boundary conditions add to the result, or put in its place. Nodes are the part's. */
+typedef struct {
+  int32_t node, first, count;
+  bool replaces;
+} weft_boundary_row;
+
+/* What a form adds to the data of a part's cells, as bytes into one buffer. */
+typedef struct {
+  size_t coefficients, fixed, rows, columns, values;
+  bool has_fixed;
+  int32_t owned_rows, ghost_rows; /* in that order */
+} weft_form_arrays;
 
 typedef enum {
   WEFT_FORM_CELLS,
@@ -54,9 +81,10 @@ typedef enum {
 typedef struct {
   const weft_cell_plan *cells;
   const weft_form_plan *form;
+  const weft_form_arrays *arrays;
   weft_phase first_phase, last_phase;
   int block;
-  bool diagonal;
+  bool diagonal, single;
   int buffers[WEFT_FORM_BUFFERS]; /* the place of each among the task's, or -1 */
 } weft_form_arguments;
 

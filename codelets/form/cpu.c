@@ -1,19 +1,21 @@
 /* Finite element operators on a CPU. */
-#include "codelets/form/jobs.h"
+#include "codelets/form/rows.h"
 
-#define KERNEL(name) WEFT_JOIN(weft_##name##_, WEFT_ISA)
-
-bool KERNEL(helmholtz)(const weft_cell_job *job);
+enum { ISA_baseline = WEFT_ISA_BASELINE, ISA_avx2 = WEFT_ISA_AVX2, ISA_avx512 = WEFT_ISA_AVX512 };
 
 void WEFT_CPU(form_cells)(void *buffers[], void *arguments) {
   const weft_form_arguments *task = arguments;
   const weft_cell_plan *cells = task->cells;
   char *ghosts = form_buffer(buffers, task, WEFT_FORM_Y_GHOSTS);
-  if (ghosts) memset(ghosts, 0, (size_t)cells->ghost_count * task->block * sizeof(double));
+  if (ghosts)
+    memset(ghosts, 0, (size_t)cells->ghost_count * task->block * (task->single ? sizeof(float) : sizeof(double)));
   for (const weft_cell_run *run = cells->runs; run < cells->runs + cells->run_count; run++) {
     if (!form_has_phase(task, run->phase)) continue;
     weft_cell_job job;
     form_job(buffers, task, run, &job);
-    KERNEL(helmholtz)(&job);
+    task->form->kernels.cpu[WEFT_JOIN(ISA_, WEFT_ISA)](&job);
   }
+  const form_rows rows = form_rows_of(buffers, task);
+  for (int row = 0; row < rows.count; row++)
+    for (int column = 0; column < rows.block; column++) form_apply_row(&rows, row, column);
 }

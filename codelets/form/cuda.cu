@@ -1,7 +1,5 @@
 /* Finite element operators on a GPU: launches the cell kernels, and sums what several cells wrote for one node. */
-#include "codelets/form/jobs.h"
-
-extern "C" bool weft_helmholtz_cuda(const weft_cell_job *job, void *stream);
+#include "codelets/form/rows.h"
 
 enum { THREADS = 256, ITEMS = 4 };
 
@@ -69,6 +67,11 @@ template <class real> static void sum_spill(void *buffers[], const weft_form_arg
         view, (real *)form_buffer(buffers, task, WEFT_FORM_Y));
 }
 
+static __global__ void apply_rows(const __grid_constant__ form_rows rows) {
+  const size_t at = (size_t)blockIdx.x * THREADS + threadIdx.x;
+  if (at < (size_t)rows.count * rows.block) form_apply_row(&rows, at / rows.block, at % rows.block);
+}
+
 void WEFT_CUDA(form_cells)(void *buffers[], void *arguments) {
   const auto *task = static_cast<const weft_form_arguments *>(arguments);
   const weft_cell_plan *cells = task->cells;
@@ -77,7 +80,10 @@ void WEFT_CUDA(form_cells)(void *buffers[], void *arguments) {
     if (!form_has_phase(task, run->phase)) continue;
     weft_cell_job job;
     form_job(buffers, task, run, &job);
-    weft_helmholtz_cuda(&job, stream);
+    task->form->kernels.cuda(&job, stream);
   }
-  sum_spill<double>(buffers, task, stream);
+  (task->single ? sum_spill<float> : sum_spill<double>)(buffers, task, stream);
+  const form_rows rows = form_rows_of(buffers, task);
+  const size_t count = (size_t)rows.count * rows.block;
+  if (count > 0) apply_rows<<<(count - 1) / THREADS + 1, THREADS, 0, stream>>>(rows);
 }

@@ -1,5 +1,5 @@
-/* The CPU kernels of a M + b K. */
+/* The CPU kernels of a M + b K, for doubles. */
 #include "codelets/form/helmholtz.h"
 
-#define WEFT_KERNEL WEFT_JOIN(weft_helmholtz_, WEFT_ISA)
+#define WEFT_KERNEL WEFT_JOIN(weft_helmholtz_cpu_, WEFT_ISA)
 #include "codelets/element/cpu_kernel.h"

@@ -17,7 +17,7 @@ static inline bool form_has_phase(const weft_form_arguments *task, weft_phase ph
 static inline void form_job(void *buffers[], const weft_form_arguments *task, const weft_cell_run *run,
                             weft_cell_job *job) {
   const weft_cell_plan *cells = task->cells;
-  const char *data = form_buffer(buffers, task, WEFT_FORM_CELLS);
+  const char *data = form_buffer(buffers, task, WEFT_FORM_CELLS), *added = form_buffer(buffers, task, WEFT_FORM_DATA);
   const size_t slot = (size_t)run->first_slot;
   job->dimension = cells->dimension;
   job->nodes = cells->nodes;
@@ -25,9 +25,14 @@ static inline void form_job(void *buffers[], const weft_form_arguments *task, co
   job->kind = run->kind;
   job->indices = (const uint32_t *)(data + cells->indices) + slot * weft_power(cells->nodes, cells->dimension);
   job->maps = (const double *)(data + run->maps);
-  job->coefficients = NULL;
+  job->coefficients =
+      (const double *)(added + task->arrays->coefficients) +
+      slot * task->form->coefficient_count * weft_power(task->form->rules[run->kind].points, cells->dimension);
   job->hanging = run->hanging ? (const int32_t *)(data + cells->hanging) + slot : NULL;
-  job->fixed = NULL;
+  job->fixed = task->arrays->has_fixed ? (const int32_t *)(added + task->arrays->fixed) + slot : NULL;
+  job->components = task->form->components;
+  job->coefficient_count = task->form->coefficient_count;
+  job->single = task->single;
   job->block = task->block;
   job->diagonal = task->diagonal;
   job->border = run->phase == WEFT_BORDER;

@@ -7,6 +7,7 @@ typedef struct {
   weft_form_operator *op;
   weft_vector *x, *y;
   int block;
+  bool single;
 } application;
 
 /* Values in a part's cells below which two more tasks would cost more than the overlap gains. */
@@ -37,18 +38,22 @@ static weft_status submit_cells(const application *a, int index, weft_phase firs
   weft_space *space = a->op->space;
   weft_space_part *part = &space->parts[index];
   const bool border = first <= WEFT_BORDER && WEFT_BORDER <= last && part->plan.ghost_count > 0;
+  const bool last_rows = last == WEFT_LATE && a->op->parts[index].arrays.owned_rows > 0 && part->plan.ghost_count > 0;
   const enum starpu_data_access_mode result = first == WEFT_EARLY ? STARPU_W : STARPU_RW;
   struct starpu_data_descr wanted[WEFT_FORM_BUFFERS] = {
       [WEFT_FORM_CELLS] = {part->data.handle, STARPU_R},
       [WEFT_FORM_X] = {a->x ? weft_vector_owned(a->x, index) : NULL, STARPU_R},
-      [WEFT_FORM_X_GHOSTS] = {a->x && border ? weft_vector_ghosts(a->x, index) : NULL, STARPU_R},
+      [WEFT_FORM_X_GHOSTS] = {a->x && (border || last_rows) ? weft_vector_ghosts(a->x, index) : NULL, STARPU_R},
       [WEFT_FORM_Y] = {weft_vector_owned(a->y, index), result},
       [WEFT_FORM_Y_GHOSTS] = {border ? weft_vector_ghosts(a->y, index) : NULL, STARPU_W},
       [WEFT_FORM_SPILL] = {NULL, result},
       [WEFT_FORM_DATA] = {a->op->parts[index].data.handle, STARPU_R}};
-  if (part->on_gpu) WEFT_TRY(find_spill(space, part, a->block * sizeof(double), &wanted[WEFT_FORM_SPILL].handle));
+  if (part->on_gpu)
+    WEFT_TRY(find_spill(space, part, a->block * (a->single ? sizeof(float) : sizeof(double)),
+                        &wanted[WEFT_FORM_SPILL].handle));
 
-  weft_form_arguments arguments = {&part->plan, &a->op->plan, first, last, a->block, !a->x};
+  weft_form_arguments arguments = {
+      &part->plan, &a->op->plans[a->single], &a->op->parts[index].arrays, first, last, a->block, !a->x, a->single};
   struct starpu_data_descr buffers[WEFT_FORM_BUFFERS];
   weft_task task = {.codelet = &weft_form_cells_codelet,
                     .worker = weft_home(space->context, index),
@@ -79,8 +84,11 @@ static weft_status submit_phase(const application *a, weft_phase phase) {
 }
 
 weft_status weft_form_submit(weft_form_operator *op, weft_vector *x, weft_vector *y) {
-  WEFT_TRY(weft_space_check_vector("a form's operator", op->space, y));
-  const application a = {op, x, y, weft_vector_block(y)};
+  const application a = {op, x, y, weft_vector_block(y), weft_vector_type(y) == WEFT_FLOAT};
+  WEFT_CHECK(op->supports[a.single], WEFT_ERROR_UNSUPPORTED, "the form's physics has no kernel for %s",
+             a.single ? "floats" : "doubles");
+  WEFT_CHECK(a.block % op->plans[0].components == 0, WEFT_ERROR_ARGUMENT,
+             "the form's physics has %d components, and the vector %d columns", op->plans[0].components, a.block);
   if (x) WEFT_TRY(weft_halo_update(x));
   WEFT_TRY(submit_phase(&a, WEFT_EARLY));
   WEFT_TRY(submit_phase(&a, WEFT_BORDER));

@@ -103,3 +103,7 @@ void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3],
     below *= outputs;
   }
 }
+
+void weft_tensor_apply_all(int dimension, const weft_line_matrix *matrix, bool transposed, double *values) {
+  weft_tensor_apply(dimension, (const weft_line_matrix *const[]){matrix, matrix, matrix}, transposed, values);
+}

@@ -31,4 +31,7 @@ weft_line_matrix weft_basis_slopes(const weft_rule *nodes);
 /* Applies matrices[d], or its transpose, in each direction d of `values`, which has room for WEFT_CUBE. */
 void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3], bool transposed, double *values);
 
+/* The same matrix in every direction. */
+void weft_tensor_apply_all(int dimension, const weft_line_matrix *matrix, bool transposed, double *values);
+
 #endif

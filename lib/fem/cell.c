@@ -77,6 +77,11 @@ void weft_cell_read(const weft_cell_view *cell, int column, double *values) {
   weft_cell_resolve(cell, false, values);
 }
 
+void weft_cell_add(const weft_cell_view *cell, int column, double *values) {
+  weft_cell_resolve(cell, true, values);
+  for (int k = 0; k < cell->space->cell_size; k++) weft_cell_entry(cell, k)[column] += values[k];
+}
+
 weft_map_point weft_cell_point(const weft_cell_view *cell, const weft_rule *rule, int k, double *weight) {
   double reference[3] = {0}, product = 1;
   for (int d = 0; d < cell->space->dimension; d++, k /= rule->count) {

@@ -43,6 +43,9 @@ void weft_cell_resolve(const weft_cell_view *cell, bool transposed, double *valu
 /* A column's values at the cell's own Lobatto points. */
 void weft_cell_read(const weft_cell_view *cell, int column, double *values);
 
+/* Adds what was integrated against the cell's own basis to a column. It changes `values`. */
+void weft_cell_add(const weft_cell_view *cell, int column, double *values);
+
 /* The map at point k of the tensor product of `rule`, whose weight goes to `weight` unless that is NULL. */
 weft_map_point weft_cell_point(const weft_cell_view *cell, const weft_rule *rule, int k, double *weight);
 

@@ -29,7 +29,6 @@ static void classify(weft_geometry *geometry, double rounding) {
 void weft_geometry_fit(int dimension, int order, const double *nodes, weft_geometry *geometry) {
   static const weft_line_matrix powers[] = {{2, 2, {0.5, 0.5, -0.5, 0.5}},
                                             {3, 3, {0, 1, 0, -0.5, 0, 0.5, 0.5, -1, 0.5}}};
-  const weft_line_matrix *const matrices[] = {&powers[order - 1], &powers[order - 1], &powers[order - 1]};
   const int count = weft_power(order + 1, dimension);
   double largest = 0, values[WEFT_CUBE];
   *geometry = (weft_geometry){dimension};
@@ -38,7 +37,7 @@ void weft_geometry_fit(int dimension, int order, const double *nodes, weft_geome
       values[n] = nodes[3 * n + c];
       largest = fabs(values[n]) > largest ? fabs(values[n]) : largest;
     }
-    weft_tensor_apply(dimension, matrices, false, values);
+    weft_tensor_apply_all(dimension, &powers[order - 1], false, values);
     for (int n = 0; n < count; n++) geometry->terms[term_of(dimension, order + 1, n) + c] = values[n];
   }
   classify(geometry, 2 * order * order * DBL_EPSILON * largest);

@@ -1,7 +1,7 @@
 /* Meshes: their life, and the shapes of their cells. */
 #include "lib/fem/mesh.h"
 
-#include "lib/runtime/ranks.h"
+#include "lib/runtime/error.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,10 +84,9 @@ void weft_mesh_geometry(const weft_coarse_mesh *coarse, const weft_leaf *leaf, w
   weft_geometry_restrict(geometry, centre, 1.0 / cuts);
 }
 
-static weft_status list_own_leaves(weft_mesh *mesh) {
+static weft_status list_leaves(weft_mesh *mesh) {
   const weft_coarse_mesh *coarse = mesh->coarse;
   mesh->leaf_count = coarse->methods->leaf_count(mesh->forest);
-  free(mesh->leaves);
   mesh->leaves = malloc(sizeof *mesh->leaves * ((size_t)mesh->leaf_count + 1));
   WEFT_CHECK(mesh->leaves, WEFT_ERROR_MEMORY, "out of memory for %d cells", mesh->leaf_count);
   coarse->methods->get_leaves(mesh->forest, mesh->leaves);
@@ -102,13 +101,11 @@ static weft_status list_own_leaves(weft_mesh *mesh) {
   return WEFT_OK;
 }
 
-weft_status weft_mesh_list_leaves(weft_mesh *mesh) { return weft_agree(mesh->coarse->context, list_own_leaves(mesh)); }
-
 weft_status weft_mesh_wrap(weft_coarse_mesh *coarse, void *forest, weft_mesh **mesh) {
   weft_mesh *made = malloc(sizeof *made);
   if (made) *made = (weft_mesh){coarse, forest};
   const weft_status status =
-      weft_agree(coarse->context, made ? list_own_leaves(made) : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
+      weft_agree(coarse->context, made ? list_leaves(made) : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
   if (status == WEFT_OK) {
     coarse->users++;
     *mesh = made;
@@ -132,4 +129,26 @@ int weft_mesh_dimension(const weft_mesh *mesh) { return mesh->coarse->dimension;
 
 weft_global weft_mesh_cell_count(const weft_mesh *mesh) {
   return mesh->coarse->methods->total_leaf_count(mesh->forest);
+}
+
+weft_local weft_mesh_local_cell_count(const weft_mesh *mesh) { return mesh->leaf_count; }
+
+weft_status weft_mesh_get_cell(const weft_mesh *mesh, weft_local index, weft_mesh_cell *cell) {
+  WEFT_REQUIRE(mesh);
+  WEFT_REQUIRE(cell);
+  WEFT_CHECK(index >= 0 && index < mesh->leaf_count, WEFT_ERROR_ARGUMENT, "there is no cell %d among this rank's %d",
+             index, mesh->leaf_count);
+  weft_geometry geometry;
+  weft_mesh_geometry(mesh->coarse, &mesh->leaves[index], &geometry);
+  *cell = (weft_mesh_cell){mesh->leaves[index].level - mesh->coarse->base_level};
+  const int count = 1 << geometry.dimension;
+  for (int k = 0; k < count; k++) {
+    const weft_map_point vertex =
+        weft_geometry_at(&geometry, (double[]){k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1});
+    for (int d = 0; d < 3; d++) {
+      cell->vertices[k][d] = vertex.position[d];
+      cell->centre[d] += vertex.position[d] / count;
+    }
+  }
+  return WEFT_OK;
 }

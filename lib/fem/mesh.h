@@ -14,6 +14,11 @@ typedef struct {
   int face, boundary;
 } weft_named_face;
 
+static inline int weft_named_face_compare(const void *one, const void *other) {
+  const weft_named_face *a = one, *b = other;
+  return a->tree != b->tree ? a->tree - b->tree : a->face != b->face ? a->face - b->face : a->boundary - b->boundary;
+}
+
 /* What a mesh shares with those adapted from it. Every rank has all of it. */
 typedef struct {
   weft_pool pool;
@@ -34,8 +39,8 @@ typedef struct {
 
   int boundary_count;
   const char *const *boundary_names;
-  size_t named_face_count; /* a box lists none: its boundary f is face f */
-  const weft_named_face *named_faces;
+  size_t named_face_count;            /* a box lists none: its boundary f is face f */
+  const weft_named_face *named_faces; /* sorted by weft_named_face_compare() */
 } weft_coarse_mesh;
 
 struct weft_mesh {
@@ -53,9 +58,6 @@ void weft_coarse_mesh_release(weft_coarse_mesh *coarse);
 
 /* Makes a mesh of `forest`, which it owns even if it fails, and becomes a user of `coarse`. Collective. */
 weft_status weft_mesh_wrap(weft_coarse_mesh *coarse, void *forest, weft_mesh **mesh);
-
-/* Reads the leaves again after the forest has changed. Collective. */
-weft_status weft_mesh_list_leaves(weft_mesh *mesh);
 
 void weft_mesh_geometry(const weft_coarse_mesh *coarse, const weft_leaf *leaf, weft_geometry *geometry);
 

@@ -118,27 +118,20 @@ static weft_local extra_size(const builder *b, weft_local row) {
   return row < plan->ghost_count ? b->uses[plan->owned_count + row] : b->uses[row - plan->ghost_count] - WEFT_EXTRA;
 }
 
-/* Takes room for an array in the part's data, which is counted in lines of 64 bytes. */
-static size_t reserve(size_t *lines, size_t count, size_t item_size) {
-  const size_t offset = 64 * *lines;
-  *lines += (count * item_size + 63) / 64;
-  return offset;
-}
-
 static weft_status allocate_data(builder *b) {
   weft_cell_plan *plan = b->plan;
   size_t lines = 0, extras = 0;
   for (weft_local row = 0; row < extra_rows(b); row++) extras += (size_t)extra_size(b, row);
   WEFT_CHECK(extras <= WEFT_NODE_MASK, WEFT_ERROR_ARGUMENT, "a part has too many ghosts: use more parts or ranks");
   plan->spill_size += extras;
-  plan->indices = reserve(&lines, (size_t)plan->slot_count * b->space->cell_size, sizeof(uint32_t));
-  plan->hanging = reserve(&lines, (size_t)plan->slot_count, sizeof(int32_t));
-  plan->touched = reserve(&lines, (size_t)(plan->slot_count / plan->group) + 1, sizeof(int32_t));
-  plan->extra_first = reserve(&lines, (size_t)extra_rows(b) + 1, sizeof(int32_t));
-  plan->extra_nodes = reserve(&lines, extras, sizeof(int32_t));
+  plan->indices = weft_reserve(&lines, (size_t)plan->slot_count * b->space->cell_size, sizeof(uint32_t));
+  plan->hanging = weft_reserve(&lines, (size_t)plan->slot_count, sizeof(int32_t));
+  plan->touched = weft_reserve(&lines, (size_t)(plan->slot_count / plan->group) + 1, sizeof(int32_t));
+  plan->extra_first = weft_reserve(&lines, (size_t)extra_rows(b) + 1, sizeof(int32_t));
+  plan->extra_nodes = weft_reserve(&lines, extras, sizeof(int32_t));
   for (weft_cell_run *run = plan->runs; run < plan->runs + plan->run_count; run++)
-    run->maps =
-        reserve(&lines, ((size_t)run->count + plan->group) * weft_map_size(plan->dimension, run->kind), sizeof(double));
+    run->maps = weft_reserve(&lines, ((size_t)run->count + plan->group) * weft_map_size(plan->dimension, run->kind),
+                             sizeof(double));
   WEFT_TRY(weft_buffer_create(b->space->context, WEFT_BUFFER_CONSTANT, lines, 64, &b->part->data));
   int32_t *extra_first = weft_part_array(b->part, plan->extra_first);
   for (weft_local row = 0; row < extra_rows(b); row++) extra_first[row + 1] = extra_first[row] + extra_size(b, row);

@@ -20,12 +20,7 @@ typedef struct {
 } sampling;
 
 static weft_status add_pixel(sampling *s, int index, double value) {
-  if (s->count == s->room) {
-    pixel *grown = reallocarray(s->pixels, 2 * s->room + 1024, sizeof *grown);
-    WEFT_CHECK(grown, WEFT_ERROR_MEMORY, "out of memory for %zu pixels", s->count);
-    s->pixels = grown;
-    s->room = 2 * s->room + 1024;
-  }
+  WEFT_TRY(weft_grow(&s->pixels, s->count, &s->room, sizeof *s->pixels));
   s->pixels[s->count++] = (pixel){0, index, value};
   return WEFT_OK;
 }

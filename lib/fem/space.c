@@ -135,6 +135,5 @@ weft_status weft_space_check_vector(const char *call, const weft_space *space, c
   WEFT_TRY(weft_vector_check(call, v));
   WEFT_CHECK(weft_vector_layout(v) == space->layout, WEFT_ERROR_ARGUMENT, "%s: the vector's layout is not the space's",
              call);
-  WEFT_CHECK(weft_vector_type(v) == WEFT_DOUBLE, WEFT_ERROR_ARGUMENT, "%s needs a vector of doubles", call);
   return WEFT_OK;
 }

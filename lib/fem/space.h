@@ -43,6 +43,13 @@ static inline void *weft_part_array(const weft_space_part *part, size_t offset) 
   return (char *)part->data.host + offset;
 }
 
+/* Takes room for an array in a buffer whose items are lines of 64 bytes, and returns where it begins. */
+static inline size_t weft_reserve(size_t *lines, size_t count, size_t item_size) {
+  const size_t offset = 64 * *lines;
+  *lines += (count * item_size + 63) / 64;
+  return offset;
+}
+
 /* Fails, naming `call`, unless `v` is a vector of the space. */
 weft_status weft_space_check_vector(const char *call, const weft_space *space, const weft_vector *v);
 

@@ -35,8 +35,7 @@ static weft_status put_values(const weft_cell_view *cell, void *data) {
   const piece *p = data;
   double values[WEFT_CUBE];
   weft_cell_read(cell, p->column, values);
-  weft_tensor_apply(cell->space->dimension, (const weft_line_matrix *const[]){&p->basis, &p->basis, &p->basis}, false,
-                    values);
+  weft_tensor_apply_all(cell->space->dimension, &p->basis, false, values);
   fwrite(values, sizeof *values, (size_t)p->size, p->file);
   return WEFT_OK;
 }

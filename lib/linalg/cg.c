@@ -143,7 +143,8 @@ static weft_status submit_decision(weft_solver *solver, weft_cg_stage stage) {
                                        o->relative_tolerance,
                                        o->absolute_tolerance,
                                        solver->progress.host,
-                                       weft_alarm_flag(solver->context)};
+                                       weft_alarm_flag(solver->context),
+                                       solver->op->methods.couples_columns};
   const struct starpu_data_descr buffers[] = {{solver->sums[stage]->value.handle, STARPU_R},
                                               {solver->state.handle, STARPU_RW}};
   return weft_submit(solver->context, &(weft_task){.codelet = &weft_cg_decide_codelet,

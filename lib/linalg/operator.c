@@ -34,14 +34,18 @@ weft_layout *weft_operator_layout(const weft_operator *op) { return op->layout; 
 
 static weft_status check_vector(const char *call, const weft_operator *op, const weft_vector *v) {
   WEFT_CHECK(op, WEFT_ERROR_ARGUMENT, "%s: the operator is NULL", call);
-  WEFT_TRY(weft_vector_check(call, v));
+  WEFT_TRY(v && v->type == WEFT_FLOAT && op->methods.takes_floats ? weft_vector_check_dense(v)
+                                                                  : weft_vector_check(call, v));
   WEFT_CHECK(v->layout == op->layout, WEFT_ERROR_ARGUMENT, "%s: the vector's layout is not the operator's", call);
   return WEFT_OK;
 }
 
 weft_status weft_operator_apply(weft_operator *op, weft_vector *x, weft_vector *y) {
   WEFT_TRY(check_vector(__func__, op, x));
-  WEFT_TRY(weft_vector_check_alike(__func__, x, y));
+  WEFT_TRY(check_vector(__func__, op, y));
+  WEFT_CHECK(x->block == y->block, WEFT_ERROR_ARGUMENT, "%s: the vectors have blocks of %d and %d", __func__, x->block,
+             y->block);
+  WEFT_CHECK(x->type == y->type, WEFT_ERROR_ARGUMENT, "%s: the vectors have different types", __func__);
   WEFT_CHECK(x != y, WEFT_ERROR_ARGUMENT, "%s needs two different vectors", __func__);
   return op->methods.apply(op->data, x, y);
 }

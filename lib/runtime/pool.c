@@ -2,6 +2,7 @@
 #include "lib/runtime/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct weft_pool_block {
   struct weft_pool_block *next;
@@ -28,4 +29,15 @@ void weft_pool_free(weft_pool *pool) {
     free(block);
     block = next;
   }
+}
+
+weft_status weft_grow(void *pointer, size_t count, size_t *room, size_t item_size) {
+  if (count < *room) return WEFT_OK;
+  void *items = NULL;
+  memcpy(&items, pointer, sizeof items);
+  items = reallocarray(items, 2 * count + 64, item_size);
+  WEFT_CHECK(items, WEFT_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", count, item_size);
+  memcpy(pointer, &items, sizeof items);
+  *room = 2 * count + 64;
+  return WEFT_OK;
 }

@@ -15,6 +15,10 @@ void *weft_pool_allocate(weft_pool *pool, size_t count, size_t item_size);
 /* Frees every allocation and leaves the pool empty. The pool may itself lie in one of them. */
 void weft_pool_free(weft_pool *pool);
 
+/* Makes room for item `count` in the array that `*pointer` points at, which starts as NULL with no `room`, and which
+ * the caller frees. It is in no pool. */
+weft_status weft_grow(void *pointer, size_t count, size_t *room, size_t item_size);
+
 /* Points `pointer` at `count` zeroed items, or returns WEFT_ERROR_MEMORY from the calling function. */
 #define WEFT_NEW(pool, pointer, count)                                                                                 \
   do {                                                                                                                 \

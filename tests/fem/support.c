@@ -22,6 +22,64 @@ void fixture_destroy(fixture *f) {
   weft_mesh_destroy(f->mesh);
 }
 
+void adapt_by(weft_mesh **mesh, weft_mark (*rule)(const weft_mesh_cell *cell, void *data), void *data) {
+  const weft_local count = weft_mesh_local_cell_count(*mesh);
+  weft_mark *marks = calloc((size_t)count + 1, sizeof *marks);
+  for (weft_local i = 0; marks && i < count; i++) {
+    weft_mesh_cell cell;
+    TEST_OK(weft_mesh_get_cell(*mesh, i, &cell));
+    marks[i] = rule(&cell, data);
+  }
+  weft_mesh *old = *mesh;
+  TEST_OK(weft_mesh_adapt(old, marks, mesh));
+  weft_mesh_destroy(old);
+  free(marks);
+}
+
+static weft_mark random_mark(const weft_mesh_cell *cell, void *seed) {
+  const double *x = cell->centre;
+  test_random random = {*(uint64_t *)seed + (uint64_t)llround(1e6 * (x[0] + 17.1 * x[1] + 291.7 * x[2]))};
+  return test_random_integer(&random, 0, 3 + 4 * cell->level) == 0 ? WEFT_REFINE
+         : x[0] < 0.3                                              ? WEFT_COARSEN
+                                                                   : WEFT_KEEP;
+}
+
+void adapt_at_random(weft_mesh **mesh, int passes, uint64_t seed) {
+  for (int pass = 0; pass < passes; pass++, seed += 7777777) adapt_by(mesh, random_mark, &seed);
+}
+
+static void one(const double point[3], double *value, void *data) {
+  (void)point, (void)data;
+  *value = 1;
+}
+
+double boundary_measure(weft_space *space, const char *name) {
+  weft_vector *b = make_noise(space, 1, 5);
+  TEST_OK(weft_form_load(space, &(weft_form){.boundary_count = 1, &(weft_boundary){name, WEFT_NEUMANN, one}}, NULL,
+                         NULL, b));
+  const double measure = sum(b);
+  weft_vector_destroy(b);
+  return measure;
+}
+
+double solve_error(weft_space *space, const weft_form *form, weft_function source, weft_function exact, void *data) {
+  weft_vector *u = make_field(space, 1, NULL, NULL), *b = make_field(space, 1, NULL, NULL);
+  weft_operator *op = NULL;
+  weft_solver *solver = NULL;
+  weft_solver_report report;
+  double error = 0;
+  TEST_OK(weft_form_create_operator(space, form, &op));
+  TEST_OK(weft_form_load(space, form, source, data, b));
+  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){1e-14}, &solver));
+  TEST_OK(weft_solver_solve(solver, b, u, &report));
+  TEST_OK(weft_space_error(space, u, exact, data, &error));
+  weft_solver_destroy(solver);
+  weft_operator_destroy(op);
+  weft_vector_destroy(u);
+  weft_vector_destroy(b);
+  return error;
+}
+
 weft_vector *make_field(weft_space *space, int block, weft_function function, void *data) {
   weft_vector *v = NULL;
   TEST_OK(weft_vector_create(weft_space_layout(space), block, &v));
@@ -54,13 +112,22 @@ weft_vector *apply_form(weft_space *space, const weft_form *form, weft_vector *x
 
 double dot(weft_vector *x, weft_vector *y) {
   weft_scalar *scalar = NULL;
-  double values[WEFT_MAX_BLOCK], sum = 0;
+  double values[WEFT_MAX_BLOCK], total = 0;
   TEST_OK(weft_scalar_create(weft_layout_context(weft_vector_layout(x)), weft_vector_block(x), &scalar));
   TEST_OK(weft_vector_dot(x, y, scalar));
   TEST_OK(weft_scalar_get(scalar, values));
   weft_scalar_destroy(scalar);
-  for (int column = 0; column < weft_vector_block(x); column++) sum += values[column];
-  return sum;
+  for (int column = 0; column < weft_vector_block(x); column++) total += values[column];
+  return total;
+}
+
+double sum(weft_vector *x) {
+  weft_vector *ones = NULL;
+  TEST_OK(weft_vector_create(weft_vector_layout(x), weft_vector_block(x), &ones));
+  TEST_OK(weft_vector_set(ones, 1));
+  const double total = dot(x, ones);
+  weft_vector_destroy(ones);
+  return total;
 }
 
 double *gather_all(weft_vector *v) {

@@ -16,6 +16,18 @@ fixture fixture_on_mesh(weft_mesh *mesh, int degree);
 fixture fixture_on_box(weft_context *context, const weft_box *box, int degree);
 void fixture_destroy(fixture *f);
 
+/* Replaces the mesh by one adapted to the marks that `rule` gives. */
+void adapt_by(weft_mesh **mesh, weft_mark (*rule)(const weft_mesh_cell *cell, void *data), void *data);
+
+/* Refines about a quarter of the cells and coarsens some, `passes` times, in the same way on any number of ranks. */
+void adapt_at_random(weft_mesh **mesh, int passes, uint64_t seed);
+
+/* The length or area of a boundary, or of all of it. */
+double boundary_measure(weft_space *space, const char *name);
+
+/* Solves with the form's operator and load, and returns the L2 error of the first column. */
+double solve_error(weft_space *space, const weft_form *form, weft_function source, weft_function exact, void *data);
+
 /* Zeros, or the function's values. */
 weft_vector *make_field(weft_space *space, int block, weft_function function, void *data);
 
@@ -27,6 +39,8 @@ weft_vector *apply_form(weft_space *space, const weft_form *form, weft_vector *x
 
 /* Summed over the columns. */
 double dot(weft_vector *x, weft_vector *y);
+
+double sum(weft_vector *x);
 
 /* All ranks' entries in the order of the layout, for the caller to free. */
 double *gather_all(weft_vector *v);

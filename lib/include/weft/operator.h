@@ -16,6 +16,8 @@ typedef struct {
   /** `apply` only calls operations that can be recorded in a graph, and makes the same calls each time until
    *  weft_operator_changed(). Solvers are faster then. */
   bool recordable;
+  bool takes_floats;    /**< As well as vectors of doubles. */
+  bool couples_columns; /**< The columns of a vector are one system, not one each; solvers then treat them so. */
 } weft_operator_methods;
 
 /** Makes an operator on vectors of `layout`. Collective. Copies `methods`; owns `data` only if it succeeds. */

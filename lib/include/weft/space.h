@@ -8,7 +8,8 @@
 WEFT_BEGIN_API
 
 /** Q_p, with the Lagrange basis on p + 1 Gauss-Lobatto nodes a direction. A field is a vector of the space's layout:
- *  an entry is a node, and a column is a component. */
+ *  an entry is a node, and a column is a component. Where cells of two sizes meet, the nodes are the larger one's.
+ *  The calls in this header take vectors of doubles. */
 typedef struct weft_space weft_space;
 
 enum { WEFT_MAX_DEGREE = 8 };
@@ -30,6 +31,19 @@ weft_status weft_space_interpolate(weft_space *space, weft_function function, vo
 
 /** Writes the position of each node to `points`, which has a column for each dimension. Collective. Waits for it. */
 weft_status weft_space_get_nodes(weft_space *space, weft_vector *points);
+
+/** Sets v to the values of u at v's nodes. The spaces may differ in degree, and their meshes must come from one box or
+ *  file by weft_mesh_adapt() and weft_mesh_repartition(). A field that `to` can hold is kept exactly. Collective. Waits
+ *  for both vectors; updates the ghosts of u. */
+weft_status weft_space_transfer(weft_space *from, weft_vector *u, weft_space *to, weft_vector *v);
+
+/** The L2 norm of u minus the function, or of u if that is NULL, in each column, by p + 3 Gauss points a direction.
+ *  Collective. Waits for u; updates its ghosts. */
+weft_status weft_space_error(weft_space *space, weft_vector *u, weft_function function, void *data, double *norms);
+
+/** How much one column of u varies over the nodes of each of this rank's cells, as a guide for weft_mesh_adapt().
+ *  Collective. Waits for u; updates its ghosts. */
+weft_status weft_space_variation(weft_space *space, weft_vector *u, int column, double *variations);
 
 /** Pixels in the plane at height `z` (ignored in 2D) that cover the rectangle from `lower` to `upper`. */
 typedef struct {

@@ -1,0 +1,175 @@
+/* What a form adds to each part's cells: its coefficients, its fixed nodes, and the rows of its boundary conditions.
+ *
+ * A Robin face is a small dense matrix, kept as sparse rows so that one mechanism serves it and the identity rows of
+ * Dirichlet nodes, under any physics. */
+#include "lib/fem/operator.h"
+#include "lib/fem/rules.h"
+
+#include "codelets/element/constraints.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An entry of a boundary row. A column of -1 makes the row replace the cells' result. */
+typedef struct {
+  int part;
+  weft_local row, column;
+  size_t order; /* keeps the sort, and so the sums, the same everywhere */
+  double value;
+} triplet;
+
+typedef struct {
+  weft_form_operator *op;
+  const weft_conditions *conditions;
+  weft_rule rule;
+  triplet *triplets;
+  size_t count, room;
+} filling;
+
+static bool is_fixed(const weft_cell_view *cell, int k) { return cell->block > 0 && *weft_cell_entry(cell, k) != 0; }
+
+static weft_status add_triplet(filling *f, int part, weft_local row, weft_local column, double value) {
+  WEFT_TRY(weft_grow(&f->triplets, f->count, &f->room, sizeof *f->triplets));
+  f->triplets[f->count] = (triplet){part, row, column, f->count, value};
+  f->count++;
+  return WEFT_OK;
+}
+
+static weft_status add_robin_face(filling *f, const weft_cell_view *cell, int face, double robin) {
+  const weft_space *space = cell->space;
+  weft_face_rule rule;
+  weft_face_rule_make(cell, face, &f->rule, &rule);
+  for (int j = 0; j < space->cell_size; j++) {
+    if (!weft_face_has_node(space, face, j) || is_fixed(cell, j)) continue;
+    double values[WEFT_CUBE];
+    for (int k = 0; k < space->cell_size; k++) values[k] = k == j;
+    weft_cell_resolve(cell, false, values);
+    weft_tensor_apply(space->dimension, rule.basis, false, values);
+    for (int k = 0; k < rule.count; k++) values[k] *= robin * rule.weights[k];
+    weft_tensor_apply(space->dimension, rule.basis, true, values);
+    weft_cell_resolve(cell, true, values);
+    for (int i = 0; i < space->cell_size; i++)
+      if (values[i] != 0 && !is_fixed(cell, i))
+        WEFT_TRY(add_triplet(f, cell->part, cell->nodes[i], cell->nodes[j], values[i]));
+  }
+  return WEFT_OK;
+}
+
+static weft_status list_cell_rows(const weft_cell_view *cell, void *data) {
+  filling *f = data;
+  for (int k = 0; k < cell->space->cell_size; k++)
+    if (is_fixed(cell, k)) WEFT_TRY(add_triplet(f, cell->part, cell->nodes[k], -1, 0));
+  for (int face = 0; face < 2 * cell->space->dimension; face++) {
+    const weft_boundary *boundary = weft_face_condition(f->conditions, cell, face);
+    if (boundary && boundary->robin != 0) WEFT_TRY(add_robin_face(f, cell, face, boundary->robin));
+  }
+  return WEFT_OK;
+}
+
+static int compare_triplets(const void *one, const void *other) {
+  const triplet *a = one, *b = other;
+  if (a->part != b->part) return a->part - b->part;
+  if (a->row != b->row) return a->row - b->row;
+  return a->column != b->column ? a->column - b->column : (a->order > b->order) - (a->order < b->order);
+}
+
+static void *form_array(const weft_form_part *part, size_t offset) { return (char *)part->data.host + offset; }
+
+/* A fixed node's owner gets its own entry of x, and its ghosts get zero. */
+static void write_rows(weft_form_part *part, weft_local owned_count, const triplet *first, const triplet *end) {
+  weft_boundary_row *row = form_array(part, part->arrays.rows);
+  int32_t *columns = form_array(part, part->arrays.columns), count = 0;
+  double *values = form_array(part, part->arrays.values);
+  for (const triplet *t = first; t < end; t++) {
+    const bool same_row = t > first && t->row == t[-1].row, replaces = t->column < 0;
+    if (!same_row) {
+      row += t > first;
+      *row = (weft_boundary_row){t->row, count, 0, replaces};
+      (*(t->row < owned_count ? &part->arrays.owned_rows : &part->arrays.ghost_rows))++;
+      part->arrays.has_fixed = part->arrays.has_fixed || replaces;
+    }
+    if (same_row && t->column == t[-1].column) {
+      if (!replaces) values[count - 1] += t->value;
+    } else if (!replaces || t->row < owned_count) {
+      columns[count] = replaces ? t->row : t->column;
+      values[count++] = replaces ? 1 : t->value;
+      row->count++;
+    }
+  }
+}
+
+static weft_status make_part(const filling *f, int index, const triplet *first, const triplet *end) {
+  const weft_cell_plan *plan = &f->op->space->parts[index].plan;
+  weft_form_part *part = &f->op->parts[index];
+  size_t lines = 1, rows = 0, entries = 0;
+  for (const triplet *t = first; t < end; t++) {
+    rows += t == first || t->row != t[-1].row;
+    entries += t == first || t->row != t[-1].row || t->column != t[-1].column;
+  }
+  WEFT_CHECK(entries < INT32_MAX, WEFT_ERROR_ARGUMENT, "a part has too many Robin faces: use more parts or ranks");
+  const size_t points = (size_t)plan->slot_count * weft_power(f->rule.count, plan->dimension);
+  part->arrays.coefficients = weft_reserve(&lines, points * f->op->plans[0].coefficient_count, sizeof(double));
+  part->arrays.fixed = weft_reserve(&lines, rows ? (size_t)plan->slot_count : 0, sizeof(int32_t));
+  part->arrays.rows = weft_reserve(&lines, rows, sizeof(weft_boundary_row));
+  part->arrays.columns = weft_reserve(&lines, entries, sizeof(int32_t));
+  part->arrays.values = weft_reserve(&lines, entries, sizeof(double));
+  /* Not a constant buffer: its dependencies are what makes destroying it wait for every task that has the plans. */
+  WEFT_TRY(weft_buffer_create(f->op->space->context, WEFT_BUFFER_PLAIN, lines, 64, &part->data));
+  memset(part->data.host, 0, 64 * lines);
+  write_rows(part, plan->owned_count, first, end);
+  return WEFT_OK;
+}
+
+static weft_status write_coefficients(const filling *f, const weft_cell_view *cell) {
+  const weft_form *form = f->conditions->form;
+  const weft_form_part *part = &f->op->parts[cell->part];
+  const int count = f->op->plans[0].coefficient_count, points = weft_power(f->rule.count, cell->space->dimension);
+  const int group = cell->space->parts[cell->part].plan.group;
+  double *to =
+      (double *)form_array(part, part->arrays.coefficients) + weft_interleaved(cell->slot, count * points, group);
+  for (int k = 0; k < points; k++) {
+    const weft_map_point point = weft_cell_point(cell, &f->rule, k, NULL);
+    double values[WEFT_FORM_COEFFICIENTS];
+    for (int i = 0; i < count; i++) values[i] = i == 0 ? form->mass : i == 1 ? form->diffusion : 0;
+    form->coefficients(point.position, values, form->data);
+    for (int i = 0; i < count; i++, to += group) {
+      WEFT_CHECK(isfinite(values[i]), WEFT_ERROR_ARGUMENT, "the form's coefficient %d is %g at (%g, %g, %g)", i,
+                 values[i], point.position[0], point.position[1], point.position[2]);
+      *to = values[i];
+    }
+  }
+  return WEFT_OK;
+}
+
+static weft_status write_cell(const weft_cell_view *cell, void *data) {
+  const filling *f = data;
+  const weft_form_part *part = &f->op->parts[cell->part];
+  const int n = cell->space->nodes.count;
+  const weft_shape shape = {cell->space->dimension, n};
+  int32_t *codes = form_array(part, part->arrays.fixed);
+  for (int k = 0; part->arrays.has_fixed && k < cell->space->cell_size; k++)
+    if (is_fixed(cell, k)) codes[cell->slot] |= weft_fixed_bit(shape, k % n, k / n % n, k * n / cell->space->cell_size);
+  return f->conditions->form->coefficients ? write_coefficients(f, cell) : WEFT_OK;
+}
+
+static weft_status fill(filling *f, weft_vector *fixed) {
+  const weft_space *space = f->op->space;
+  const weft_form *form = f->conditions->form;
+  if (form->boundary_count > 0) WEFT_TRY(weft_space_visit(space, fixed, WEFT_READ, list_cell_rows, f));
+  if (f->count > 0) qsort(f->triplets, f->count, sizeof *f->triplets, compare_triplets);
+  size_t end = 0;
+  for (int part = 0; part < space->part_count; part++) {
+    const size_t first = end;
+    while (end < f->count && f->triplets[end].part == part) end++;
+    WEFT_TRY(make_part(f, part, first < end ? f->triplets + first : NULL, first < end ? f->triplets + end : NULL));
+  }
+  return fixed || form->coefficients ? weft_space_visit(space, fixed, WEFT_READ, write_cell, f) : WEFT_OK;
+}
+
+weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *conditions, weft_vector *fixed) {
+  filling f = {op, conditions, weft_quadrature_rule(op->space, conditions->form->quadrature)};
+  const weft_status status = fill(&f, fixed);
+  free(f.triplets);
+  return status;
+}

@@ -1,0 +1,88 @@
+/* VTK series: what the files say, the order of a cell's points, and names as text. */
+#include "tests/fem/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char bytes[1 << 16];
+
+static size_t read_file(const char *name) {
+  FILE *file = fopen(test_scratch(name), "rb");
+  ck_assert_msg(file, "there is no %s", name);
+  const size_t size = fread(bytes, 1, sizeof bytes - 1, file);
+  bytes[size] = 0;
+  fclose(file);
+  return size;
+}
+
+/* Item `index` of the array whose name ends its declaration. */
+static void read_item(const char *name, size_t index, void *item) {
+  const char *declared = strstr(bytes, name), *data = strstr(bytes, "\"raw\">\n_");
+  ck_assert(declared && data);
+  while (strncmp(declared, "offset=\"", 8) != 0) declared--;
+  memcpy(item, data + 8 + strtol(declared + 8, NULL, 10) + 8 + 8 * index, 8);
+}
+
+static void cubic(const double x[3], double *values, void *data) {
+  (void)data;
+  values[0] = 0;
+  values[1] = x[0] * x[0] * x[0] + x[1] * x[2];
+}
+
+START_TEST(writes_lagrange_cells)
+{
+  /* In thirds: the vertices, and the first inner point of each edge and face, as VTK 9 orders a cubic hexahedron. */
+  static const struct {
+    size_t place;
+    const char *thirds;
+  } expected[] = {{0, "000"},  {1, "300"},  {2, "330"},  {3, "030"},  {6, "333"},  {8, "100"},
+                  {10, "310"}, {12, "130"}, {14, "010"}, {16, "103"}, {24, "001"}, {26, "301"},
+                  {28, "331"}, {30, "031"}, {32, "011"}, {36, "311"}, {40, "101"}, {44, "131"},
+                  {48, "110"}, {52, "113"}, {56, "111"}, {63, "222"}};
+  const weft_box box = {3, {1, 1, 1}, {0}, {3, 3, 3}};
+  fixture f = fixture_on_box(test_context(), &box, 3);
+  weft_vector *u = make_field(f.space, 2, cubic, NULL);
+  weft_vtk *series = NULL;
+  TEST_OK(weft_vtk_create(test_context(), test_scratch("."), "a&b", &series));
+  TEST_OK(weft_vtk_write(series, 0, f.space, u, (const char *[]){"zero", "u"}));
+  TEST_FAILS(weft_vtk_write(series, 0, f.space, u, (const char *[]){"u", "u"}), WEFT_ERROR_ARGUMENT, "two columns");
+  TEST_OK(weft_vtk_write(series, 0.25, f.space, u, (const char *[]){NULL, "<u\">"}));
+  weft_vtk_destroy(series);
+
+  read_file("a&b.pvd");
+  ck_assert_ptr_nonnull(strstr(bytes, "<DataSet timestep=\"0.25\" file=\"a&#38;b-0001.pvtu\"/>\n</Collection>"));
+  read_file("a&b-0001.pvtu");
+  const char *piece = strstr(bytes, "<Piece Source=\"a&#38;b-0001-");
+  ck_assert(piece && !strstr(piece + 1, "<Piece") && !strstr(bytes, "zero"));
+  char name[64];
+  snprintf(name, sizeof name, "a&b-0001-%ld.vtu", strtol(strrchr(piece, '-') + 1, NULL, 10));
+  read_file(name);
+  for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
+    size_t point = 0;
+    double position[3], value = 0, exact[2];
+    read_item("Name=\"connectivity\"", expected[i].place, &point);
+    for (int d = 0; d < 3; d++) {
+      read_item("Name=\"Points\"", 3 * point + d, &position[d]);
+      ck_assert_double_eq_tol(position[d], expected[i].thirds[d] - '0', 1e-14);
+    }
+    read_item("Name=\"&#60;u&#34;&#62;\"", point, &value);
+    cubic(position, exact, NULL);
+    ck_assert_double_eq_tol(value, exact[1], 1e-13);
+  }
+
+  TEST_OK(weft_vtk_create(test_context(), test_scratch("missing"), "u", &series));
+  TEST_FAILS(weft_vtk_write(series, 0, f.space, u, (const char *[]){"a", "b"}), WEFT_ERROR_OUTPUT, "missing/u-0000");
+  weft_vtk_destroy(series);
+  weft_vector_destroy(u);
+  fixture_destroy(&f);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("vtk");
+  TCase *all = tcase_create("all");
+  tcase_add_test(all, writes_lagrange_cells);
+  suite_add_tcase(suite, all);
+  return suite;
+}
