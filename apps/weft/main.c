@@ -21,7 +21,6 @@ static const command *const commands[] = {
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_CSV)
     &react_command,
 #endif
-    &info_command,  &trace_command, &bench_command, NULL,
 #ifdef WEFT_HAVE_P4EST
     &poisson_command,
 #endif

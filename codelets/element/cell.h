@@ -49,14 +49,14 @@ WEFT_INLINE void weft_cell_differentiate(weft_shape s, const weft_team *team, co
   }
 }
 
-/* A line along the last direction. */
+/* A line along the last direction: its values and their derivatives, in registers or in the arrays. */
 typedef struct {
-  weft_reals value[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
-  weft_reals slope[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
+  weft_reals *value[WEFT_PHYSICS_COMPONENTS], *slope[WEFT_PHYSICS_COMPONENTS];
+  int value_step, slope_step;
 } weft_cell_line;
 
 /* Runs the physics at point k of the line, which is at `place` in the arrays and is the cell's point `number`. */
-WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, weft_cell_line *line, int k, int place,
+WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, const weft_cell_line *line, int k, int place,
                                  int number, weft_point *point) {
   const int last = s.dimension - 1;
   WEFT_UNROLL
@@ -66,23 +66,23 @@ WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, weft_cell_
   }
   WEFT_UNROLL
   for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-    point->value[c] = line->value[c][k];
-    point->slope[c][last] = line->slope[c][k];
+    point->value[c] = line->value[c][k * line->value_step];
+    point->slope[c][last] = line->slope[c][k * line->slope_step];
     WEFT_UNROLL
     for (int d = 0; d < last; d++) point->slope[c][d] = weft_work(s, team, c, 1 + d)[place];
   }
   weft_physics_point(point);
   WEFT_UNROLL
   for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-    line->value[c][k] = point->value[c];
-    line->slope[c][k] = point->slope[c][last];
+    line->value[c][k * line->value_step] = point->value[c];
+    line->slope[c][k * line->slope_step] = point->slope[c][last];
     WEFT_UNROLL
     for (int d = 0; d < last; d++) weft_work(s, team, c, 1 + d)[place] = point->slope[c][d];
   }
 }
 
 WEFT_INLINE void weft_cell_points_on_line(weft_shape s, weft_cell_kind kind, const weft_team *team,
-                                          const weft_cell_job *job, int a, int b, weft_cell_line *line) {
+                                          const weft_cell_job *job, int a, int b, const weft_cell_line *line) {
   const weft_real *points = weft_table(job, WEFT_TABLE_POINTS), *weights = weft_table(job, WEFT_TABLE_WEIGHTS);
   const weft_real weight = s.dimension == 3 ? weights[a] * weights[b] : weights[a];
   const int last = s.dimension - 1, start = weft_line_start(s, last, a, b);
@@ -92,13 +92,19 @@ WEFT_INLINE void weft_cell_points_on_line(weft_shape s, weft_cell_kind kind, con
   point.parameters = weft_table(job, WEFT_TABLE_PARAMETERS);
   weft_map_on_line(s.dimension, kind, team->map, s.teams, weft_broadcast(points[a]), weft_broadcast(points[b]), &map);
   if (kind <= WEFT_AFFINE) weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(0), &point.map);
-  WEFT_UNROLL_ON_GPU
-  for (int k = 0; k < s.points; k++) {
-    if (kind > WEFT_AFFINE)
-      weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(points[k]), &point.map);
-    point.weight = weight * weights[k];
-    weft_cell_point(s, team, line, k, start + k * weft_step(s, last), a + s.points * (b + weft_layers(s, s.points) * k),
-                    &point);
+  const int unrolled = s.lean ? 1 : s.points;
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+  for (int first = 0; first < s.points; first += unrolled) {
+    WEFT_UNROLL_ON_GPU
+    for (int i = 0; i < unrolled; i++) {
+      const int k = first + i, number = a + s.points * (b + weft_layers(s, s.points) * k);
+      if (kind > WEFT_AFFINE)
+        weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(points[k]), &point.map);
+      point.weight = weight * weights[k];
+      weft_cell_point(s, team, line, k, start + k * weft_step(s, last), number, &point);
+    }
   }
 }
 
@@ -107,14 +113,22 @@ WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_
   const weft_contraction back = {s.points, s.points, -1, WEFT_EVEN_ODD, true, true};
   const weft_real *slopes = weft_table(job, WEFT_TABLE_SLOPES);
   const int last = s.dimension - 1, step = weft_step(s, last);
+  const bool in_place = s.lean || WEFT_LANES > 1; /* a CPU has no registers to spare */
   WEFT_EACH_LINE(team, a, b, s.points, weft_layers(s, s.points)) {
     const int start = weft_line_start(s, last, a, b);
+    weft_reals own_values[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS],
+        own_slopes[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
     weft_cell_line line;
+    line.value_step = in_place ? step : 1;
+    line.slope_step = s.lean ? step : 1;
     WEFT_UNROLL
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
+      weft_reals *values = weft_work(s, team, c, 0) + start;
+      line.value[c] = in_place ? values : own_values[c];
+      line.slope[c] = s.lean ? weft_work(s, team, c, s.dimension) + start : own_slopes[c];
       WEFT_UNROLL
-      for (int k = 0; k < s.points; k++) line.value[c][k] = weft_work(s, team, c, 0)[start + k * step];
-      weft_contract(forth, slopes, line.value[c], 1, line.slope[c], 1);
+      for (int k = 0; k < (in_place ? 0 : s.points); k++) own_values[c][k] = values[k * step];
+      weft_contract(forth, slopes, line.value[c], line.value_step, line.slope[c], line.slope_step);
     }
     if (!WEFT_PHYSICS_BY_KIND || kind == WEFT_CURVED)
       weft_cell_points_on_line(s, WEFT_CURVED, team, job, a, b, &line);
@@ -124,9 +138,9 @@ WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_
       weft_cell_points_on_line(s, WEFT_AFFINE, team, job, a, b, &line);
     WEFT_UNROLL
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-      weft_contract(back, slopes, line.slope[c], 1, line.value[c], 1);
+      weft_contract(back, slopes, line.slope[c], line.slope_step, line.value[c], line.value_step);
       WEFT_UNROLL
-      for (int k = 0; k < s.points; k++) weft_work(s, team, c, 0)[start + k * step] = line.value[c][k];
+      for (int k = 0; k < (in_place ? 0 : s.points); k++) weft_work(s, team, c, 0)[start + k * step] = own_values[c][k];
     }
   }
   weft_team_sync();

@@ -18,8 +18,19 @@ template <int dimension, int nodes, int points, weft_cell_kind kind> struct weft
   static constexpr int threads = teams * team_size;
   static constexpr int size = weft_power(nodes, dimension), lines = size / nodes;
   static constexpr int map_size = weft_map_size(dimension, kind);
-  static constexpr int work_size = components * dimension * (points | 1) * team_size * teams;
+  /* Latency, not arithmetic, bounds these kernels, so registers are traded for more warps. As measured on an H100, that
+   * pays once a thread also holds its cell's map, except where the cell's lines fill their warps exactly. */
+  static constexpr bool full = points == 8 && nodes == 8 && kind != WEFT_CURVED;
+  static constexpr bool lean = !full && (kind > WEFT_AFFINE || (kind == WEFT_AFFINE && points > 6));
+  static constexpr int work_size = components * (dimension + lean) * (points | 1) * team_size * teams;
   static constexpr size_t bytes = (work_size + map_size * teams) * sizeof(weft_real);
+  static constexpr int wanted_warps = components > 1 || (full && kind == WEFT_MULTILINEAR) ? 16
+                                      : full || (kind == WEFT_CURVED && points == nodes)   ? 20
+                                      : kind == WEFT_AFFINE &&points == 6                  ? 24
+                                                                                           : 28;
+  static constexpr int by_warps = wanted_warps / ((threads + 31) / 32), by_memory = (227 << 10) / (bytes + 1200);
+  static constexpr int resident = by_warps < 1 || by_memory < 1 ? 1 : by_warps < by_memory ? by_warps : by_memory;
+  static constexpr bool reloads = kind > WEFT_AFFINE &&wanted_warps == 28; /* its indices, in place of keeping them */
 };
 
 WEFT_INLINE const weft_real *weft_source(const weft_cell_job &job, uint32_t index) {
@@ -71,12 +82,13 @@ WEFT_INLINE void weft_block_gather(const weft_cell_job &job, weft_shape s, const
 
 /* `sets` teams work on each cell: one for each set of columns or, for the diagonal, one for each unit vector. */
 template <int dimension, int nodes, int points, weft_cell_kind kind>
-__global__ void __launch_bounds__(weft_block<dimension, nodes, points, kind>::threads)
+__global__ void __launch_bounds__(weft_block<dimension, nodes, points, kind>::threads,
+                                  weft_block<dimension, nodes, points, kind>::resident)
     weft_cells_kernel(const __grid_constant__ weft_cell_job job, unsigned sets) {
   using block = weft_block<dimension, nodes, points, kind>;
   extern __shared__ weft_real weft_shared[];
   __shared__ weft_real *planes[WEFT_EXTRA + 1];
-  const weft_shape s = {dimension, nodes, points, points | 1, block::teams};
+  const weft_shape s = {dimension, nodes, points, points | 1, block::teams, block::lean};
   const unsigned lane = threadIdx.x % block::teams;
   const size_t item = (size_t)blockIdx.x * block::teams + lane;
   const size_t wanted = sets == 1 ? item : item >> 32 ? item / sets : (unsigned)item / sets;
@@ -111,6 +123,8 @@ __global__ void __launch_bounds__(weft_block<dimension, nodes, points, kind>::th
       entry[c] = weft_work(s, &team, component, 0)[start + k * step];
     return;
   }
+  WEFT_UNROLL
+  for (int k = 0; k < (block::reloads ? nodes : 0); k++) index[k] = __ldcs(indices + k * block::lines * block::group);
   WEFT_UNROLL
   for (int n = 0; n < nodes * block::components; n++) {
     const int k = n / block::components, c = n % block::components;

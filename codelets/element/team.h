@@ -11,6 +11,7 @@ typedef struct {
   int nodes, points; /* in a direction */
   int pitch;         /* from one row of an array to the next; odd keeps lines in different banks and cache sets */
   int teams;         /* whose arrays are interleaved */
+  bool lean;         /* keeps no line in registers, which takes one more array */
 } weft_shape;
 
 typedef struct {
@@ -53,7 +54,7 @@ WEFT_INLINE int weft_line_start(weft_shape s, int direction, int a, int b) {
 WEFT_ANYWHERE int weft_layers(weft_shape s, int size) { return s.dimension == 3 ? size : 1; }
 
 WEFT_INLINE weft_reals *weft_work(weft_shape s, const weft_team *team, int component, int array) {
-  return team->work + (component * s.dimension + array) * weft_step(s, s.dimension);
+  return team->work + (component * (s.dimension + s.lean) + array) * weft_step(s, s.dimension);
 }
 
 /* Contracts every line along `direction`. The array has c.columns values in the lower directions and c.rows in the

@@ -75,9 +75,22 @@ weft_map_point weft_geometry_at(const weft_geometry *geometry, const double refe
   return evaluate(3, WEFT_MULTILINEAR, geometry->terms, reference);
 }
 
+/* Whether the higher terms are too small to fold the map: no row of J0^-1 (J - J0) can then add up to 1. */
+static bool is_nearly_affine(const weft_geometry *geometry) {
+  const int dimension = geometry->dimension;
+  const weft_map_point centre = weft_geometry_at(geometry, (double[3]){0});
+  double reach = 0, largest = 0;
+  for (int k = weft_map_size(dimension, WEFT_AFFINE); k < weft_map_size(dimension, geometry->kind); k++)
+    reach += fabs(geometry->terms[k]);
+  for (int n = 0; n < 9; n++)
+    largest = fabs(centre.adjugate[n / 3][n % 3]) > largest ? fabs(centre.adjugate[n / 3][n % 3]) : largest;
+  return 2 * dimension * reach * largest < fabs(centre.determinant);
+}
+
 int weft_geometry_orientation(const weft_geometry *geometry) {
   const int size = geometry->kind == WEFT_CURVED ? 4 : 2;
-  const int count = geometry->kind <= WEFT_AFFINE ? 1 : weft_power(size, geometry->dimension);
+  const int count =
+      geometry->kind <= WEFT_AFFINE || is_nearly_affine(geometry) ? 1 : weft_power(size, geometry->dimension);
   int positive = 0, negative = 0;
   for (int n = 0; n < count; n++) {
     const int at[3] = {n % size, n / size % size, n / size / size};
