@@ -1,5 +1,5 @@
 /* An application's own physics: a cube of elastic material under a body force, pulled on one side and held on the
- * others. elasticity_physics.h has the physics. The displacement is quadratic, so elements of degree 2 find it exactly,
+ * others. elasticity_kernel.c has the physics. The displacement is quadratic, so elements of degree 2 find it exactly,
  * hanging nodes or not. */
 #include <stdio.h>
 #include <stdlib.h>

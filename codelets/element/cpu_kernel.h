@@ -1,5 +1,5 @@
 /* A template: makes the physics that was included before it into the CPU kernel WEFT_KERNEL, for the vector width that
- * the compiler is told to use. The kernel has the type of weft_physics.cpu. */
+ * the compiler is told to use. The kernel has the type of weft_kernels.cpu. */
 #include "codelets/element/cpu_loop.h"
 
 /* The team is a copy, so that the compiler knows that storing values does not change it. */

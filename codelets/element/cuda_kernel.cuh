@@ -1,5 +1,5 @@
 /* A template: makes the physics that was included before it into the CUDA kernel WEFT_KERNEL, which has the type of
- * weft_physics.cuda.
+ * weft_kernels.cuda.
  *
  * A team takes one set of coupled columns of one cell. Neighbouring threads belong to different teams, like the lanes
  * of a CPU vector, so they read neighbouring columns, indices and banks. */

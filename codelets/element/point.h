@@ -1,11 +1,11 @@
 /* What a physics sees at a quadrature point.
  *
- * A physics is a header that defines some of the macros below, includes this file, and defines
+ * A physics is a file that defines some of the macros below, includes this file, and defines
  *
  *   WEFT_INLINE void weft_physics_point(weft_point *point);
  *
  * For each component that function reads the trial function u, and then sets both what multiplies the test function v
- * and what multiplies its gradient. It must be linear in u. cpu_kernel.h and cuda_kernel.cuh make kernels of it. */
+ * and what multiplies its gradient. It must be linear in u. Then kernel.h makes kernels of it. */
 #ifndef WEFT_ELEMENT_POINT_H
 #define WEFT_ELEMENT_POINT_H
 

@@ -32,7 +32,7 @@ typedef struct {
 
 struct weft_cell_job;
 
-/** What codelets/element/cpu_kernel.h and cuda_kernel.cuh make of a physics. One that no part needs may be NULL. */
+/** What codelets/element/kernel.h makes of a physics. One that no part needs may be NULL. */
 typedef struct {
   bool (*cpu)(const struct weft_cell_job *job);
   bool (*cuda)(const struct weft_cell_job *job, void *stream);

@@ -1,4 +1,5 @@
 /* Linear elasticity at a point: the stress lambda div(u) I + mu (grad u + grad u^T) is the flux of each component. */
+#define WEFT_PHYSICS elasticity
 #define WEFT_PHYSICS_COMPONENTS 3
 #define WEFT_PHYSICS_DIMENSION 3
 #define WEFT_PHYSICS_MAX_DEGREE 3
@@ -20,3 +21,5 @@ WEFT_INLINE void weft_physics_point(weft_point *point) {
     weft_point_test_gradient(point, i, stress);
   }
 }
+
+#include <codelets/element/kernel.h>
