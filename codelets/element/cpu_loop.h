@@ -162,8 +162,8 @@ static inline void weft_loop_probe(weft_cell_loop *loop, int cell, int lanes) {
 
 /* How many columns go in lanes. A few that are left over would waste most of a vector. */
 static inline int weft_loop_wide_columns(const weft_cell_job *job) {
-  const int rest = job->block % WEFT_LANES;
   if (WEFT_PHYSICS_COMPONENTS > 1 || job->block < WEFT_LANES || job->diagonal) return 0;
+  const int rest = job->block % WEFT_LANES;
   return rest * (job->kind == WEFT_CARTESIAN ? 4 : 2) <= WEFT_LANES ? job->block - rest : job->block;
 }
 

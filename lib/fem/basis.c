@@ -89,8 +89,8 @@ weft_line_matrix weft_basis_slopes(const weft_rule *nodes) {
 
 void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3], bool transposed, double *values) {
   int below = 1, above = 1;
-  for (int d = 0; d < dimension; d++) above *= transposed ? matrices[d]->rows : matrices[d]->columns;
-  for (int d = 0; d < dimension; d++) {
+  for (int d = 0; d < dimension && d < 3; d++) above *= transposed ? matrices[d]->rows : matrices[d]->columns;
+  for (int d = 0; d < dimension && d < 3; d++) {
     const weft_contraction c = {matrices[d]->rows, matrices[d]->columns, 1, WEFT_GENERAL, transposed};
     const int inputs = transposed ? c.rows : c.columns, outputs = transposed ? c.columns : c.rows;
     double before[WEFT_CUBE];

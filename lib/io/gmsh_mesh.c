@@ -262,7 +262,7 @@ static weft_status find_boundary(builder *b, int group, const char **names, int 
   WEFT_CHECK(*boundary < MAX_NAMES, WEFT_ERROR_INPUT, "%s: the mesh has over %d named boundaries", b->path, MAX_NAMES);
   char *copy = NULL;
   WEFT_NEW(&b->coarse->pool, copy, strlen(name) + 1);
-  names[b->coarse->boundary_count++] = memcpy(copy, name, strlen(name));
+  names[b->coarse->boundary_count++] = memcpy(copy, name, strlen(name) + 1);
   return WEFT_OK;
 }
 
