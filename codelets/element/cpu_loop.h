@@ -19,6 +19,7 @@ typedef struct {
   int size;                                                         /* nodes in a cell */
   int components;                                                   /* from one component's values to the next */
   uint16_t place[WEFT_MAX_NODES * WEFT_MAX_NODES * WEFT_MAX_NODES]; /* of each node in the arrays */
+  size_t ahead; /* a node that the next group is the first to reach */
   weft_team team;
 } weft_cell_loop;
 
@@ -42,10 +43,14 @@ WEFT_INLINE weft_real *weft_entry(weft_sides sides, bool plain, uint32_t index) 
                                   : sides.ghosts + (node - sides.owned_count) * sides.block;
 }
 
+/* Memory would idle while a batch computes, so gathering and scattering ask for what the next group will need. */
 WEFT_INLINE void weft_gather_cells(const weft_cell_loop *loop, bool plain, const uint32_t *indices, weft_sides x,
                                    weft_reals *values) {
+  const size_t ahead = loop->ahead;
   for (int node = 0, size = loop->size; node < size; node++, indices += WEFT_CPU_GROUP) {
     weft_reals *to = values + loop->place[node];
+    __builtin_prefetch(indices + size * WEFT_CPU_GROUP, 0, 2);
+    if (plain) __builtin_prefetch(x.owned + ahead + node * WEFT_LANES, 0, 2);
     if (plain && indices[0] >> WEFT_TAG_SHIFT >= WEFT_LANES - 1) {
       *to = *(const weft_reals_unaligned *)weft_entry(x, true, indices[0]);
       continue;
@@ -57,8 +62,10 @@ WEFT_INLINE void weft_gather_cells(const weft_cell_loop *loop, bool plain, const
 
 WEFT_INLINE void weft_scatter_cells(const weft_cell_loop *loop, bool plain, const uint32_t *indices, int lanes,
                                     const weft_reals *values, weft_sides y) {
+  const size_t ahead = loop->ahead;
   for (int node = 0, size = loop->size; node < size; node++, indices += WEFT_CPU_GROUP) {
     const weft_reals *from = values + loop->place[node];
+    if (plain) __builtin_prefetch(y.owned + ahead + node * WEFT_LANES, 0, 2);
     if (plain && indices[0] >> WEFT_TAG_SHIFT >= WEFT_LANES - 1) {
       *(weft_reals_unaligned *)weft_entry(y, true, indices[0]) += *from;
       continue;
@@ -76,9 +83,11 @@ static inline const uint32_t *weft_loop_take(weft_cell_loop *loop, int cell, boo
   const int size = weft_map_size(job->dimension, job->kind);
   const bool sparse = !weft_cell_needs(job->dimension, job->kind, 0);
   const double *map = job->maps + weft_interleaved(cell, size, WEFT_CPU_GROUP);
-  for (int k = sparse ? job->dimension : 0; k < size; k += sparse ? job->dimension + 1 : 1)
+  for (int k = sparse ? job->dimension : 0; k < size; k += sparse ? job->dimension + 1 : 1) {
+    __builtin_prefetch(map + (size + k) * WEFT_CPU_GROUP, 0, 2);
     team->map[k] =
         one_cell ? weft_broadcast((weft_real)map[k * WEFT_CPU_GROUP]) : weft_read_doubles(map + k * WEFT_CPU_GROUP);
+  }
   team->one_cell = one_cell;
   team->any_hanging = team->any_fixed = 0;
   for (int lane = 0; job->hanging && lane < WEFT_LANES; lane++)
@@ -183,6 +192,8 @@ static inline void weft_loop_cells(const weft_cell_job *job, weft_cell_function 
       memset((weft_real *)job->y + (size_t)touched[0] * job->block, 0,
              (size_t)(touched[1] - touched[0]) * job->block * sizeof(weft_real));
     }
+    loop.ahead =
+        job->touched[cell / WEFT_CPU_GROUP + 1] + (size_t)(cell % WEFT_CPU_GROUP) * weft_power(n - 1, s.dimension);
     for (int lane = 0; wide && lane < lanes; lane++) weft_loop_across_columns(&loop, cell + lane, wide);
     if (job->diagonal)
       weft_loop_probe(&loop, cell, lanes);
