@@ -73,12 +73,12 @@ WEFT_INLINE void system_evaluate(weft_team team, weft_system *system) {
   run_program(team, system->plan, WEFT_PROGRAM_SLOPE);
 }
 
-WEFT_INLINE void system_linearise(weft_team team, weft_system *system, weft_simd shift) {
+WEFT_INLINE void system_linearise(weft_team team, weft_system *system) {
   const weft_plan *plan = system->plan;
   const weft_vectors v = system->vectors;
   const int32_t *starts = WEFT_PLAN_TABLE(int32_t, plan, chunk_starts);
   WEFT_FOR_EACH (team, i, v.size) *weft_slot(team, v.point + i) = *weft_slot(team, v.state + i);
-  if (weft_single(team)) *weft_slot(team, plan->slots.shift) = shift;
+
   const gas_state gas = gas_at(team, system, v.state, true);
   for (int chunk = 0; chunk < plan->chunk_count; chunk++) {
     put_progress(team, plan, &gas, starts[chunk], starts[chunk + 1], true);
@@ -86,7 +86,16 @@ WEFT_INLINE void system_linearise(weft_team team, weft_system *system, weft_simd
     run_program(team, plan, WEFT_PROGRAM_CHUNKS + chunk);
   }
   run_program(team, plan, WEFT_PROGRAM_SLOPE);
-  run_program(team, plan, WEFT_PROGRAM_FACTOR);
+}
+
+WEFT_INLINE weft_simd system_decay(weft_team team, const weft_system *system, int i) {
+  return i < system->plan->species_count ? -*weft_slot(team, system->plan->slots.pivots + i) : weft_splat(0);
+}
+
+WEFT_INLINE void system_factor(weft_team team, weft_system *system, weft_simd shift) {
+  if (weft_single(team)) *weft_slot(team, system->plan->slots.shift) = shift;
+  weft_sync(team);
+  run_program(team, system->plan, WEFT_PROGRAM_FACTOR);
 }
 
 WEFT_INLINE void system_solve(weft_team team, weft_system *system) {
@@ -95,12 +104,14 @@ WEFT_INLINE void system_solve(weft_team team, weft_system *system) {
 
 /* The factors do not pivot. Instead a pivot that is negative, or tiny beside the shift, rejects the step: as the step
  * shrinks, every pivot tends to the shift. This also keeps a long step from damping a mode that should explode. */
-WEFT_INLINE weft_simd system_tolerance(weft_team team, const weft_system *system, weft_simd shift, int i) {
-  const weft_plan *plan = system->plan;
-  const double scale = i < plan->species_count ? WEFT_PLAN_TABLE(double, plan, inverse_masses)[i] : 0;
-  const weft_simd ratio = shift * *weft_slot(team, plan->slots.pivots + i);
-  return weft_select((ratio > 0) & (ratio < 1e6), weft_splat(scale * system->job->settings.absolute_tolerance),
-                     weft_splat(__builtin_nan("")));
+WEFT_INLINE weft_mask system_trusted(weft_team team, const weft_system *system, weft_simd shift, int i) {
+  const weft_simd ratio = shift * *weft_slot(team, system->plan->slots.pivots + i);
+  return (ratio > 0) & (ratio < 1e6);
+}
+
+/* N and T are held to the relative tolerance alone. */
+WEFT_INLINE double system_unit(const weft_system *system, int i) {
+  return i < system->plan->species_count ? WEFT_PLAN_TABLE(double, system->plan, inverse_masses)[i] : 0;
 }
 
 #endif

@@ -107,9 +107,16 @@ WEFT_INLINE void dense_jacobian(weft_team team, const weft_system *system) {
 
 #endif
 
-WEFT_INLINE void system_linearise(weft_team team, weft_system *system, weft_simd shift) {
+WEFT_INLINE void system_linearise(weft_team team, weft_system *system) {
   dense_slope(team, system, system->vectors.state, system->vectors.slope);
   dense_jacobian(team, system);
+}
+
+WEFT_INLINE weft_simd system_decay(weft_team team, const weft_system *system, int i) {
+  return -*weft_lu_entry(team, dense_lu(system), i, i);
+}
+
+WEFT_INLINE void system_factor(weft_team team, weft_system *system, weft_simd shift) {
   WEFT_FOR_EACH (team, i, DENSE_SIZE * DENSE_SIZE) {
     weft_simd *entry = weft_slot(team, DENSE_MATRIX + i);
     *entry = i % (DENSE_SIZE + 1) == 0 ? shift - *entry : -*entry;
@@ -122,10 +129,14 @@ WEFT_INLINE void system_solve(weft_team team, weft_system *system) {
   weft_lu_solve(team, dense_lu(system), system->vectors.slope);
 }
 
-WEFT_INLINE weft_simd system_tolerance(weft_team team, const weft_system *system, weft_simd shift, int i) {
+WEFT_INLINE weft_mask system_trusted(weft_team team, const weft_system *system, weft_simd shift, int i) {
   (void)team, (void)shift, (void)i;
-  return weft_select(system->singular, weft_splat(__builtin_nan("")),
-                     weft_splat(system->job->settings.absolute_tolerance));
+  return weft_not(system->singular);
+}
+
+WEFT_INLINE double system_unit(const weft_system *system, int i) {
+  (void)system, (void)i;
+  return 1;
 }
 
 #endif

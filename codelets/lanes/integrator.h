@@ -1,17 +1,20 @@
 /* The stiff integrator: RODAS, Hairer and Wanner's stiffly accurate, L-stable Rosenbrock method of order 4(3). Each
  * cell of a group has its own step size, and one that finishes makes way for the next at once. Nothing is remembered
- * between calls: a cell first tries its whole interval.
+ * between calls.
  *
- * A template, included once in a file, after the type `weft_system` with a member `weft_vectors vectors` and these:
- *   SYSTEM_FAST_MODES_DECAY                        a constant: whether no mode that is fast beside a step oscillates
- *   system_start(team, job)                        makes the system, and leaves every slot defined
- *   system_load(team, &system, mask, cells)        sets `state` of the cells in `mask`; returns those that are valid
- *   system_store(team, &system, mask, cells)       writes them back; returns those that it did
- *   system_linearise(team, &system, shift)         slope = f(state), and factors shift I - f'(state)
- *   system_evaluate(team, &system)                 slope = f(point)
- *   system_solve(team, &system)                    slope = (shift I - f'(state))^-1 slope
- *   system_tolerance(team, &system, shift, i)      the absolute tolerance of unknown i; NaN rejects the step
- * All but the last start and end in step, with a weft_sync(). */
+ * A template, included once in a file, after the type `weft_system`, with the members `job` and `vectors`, and these:
+ *   SYSTEM_FAST_MODES_DECAY                   a constant: whether no mode that is fast beside a step oscillates
+ *   system_start(team, job)                   makes the system, and leaves every slot defined
+ *   system_load(team, &system, mask, cells)   sets `state` of the cells in `mask`; returns those that are valid
+ *   system_store(team, &system, mask, cells)  writes them back; returns those that it did
+ *   system_linearise(team, &system)           slope = f(state), and f'; may keep data in the first two stages
+ *   system_factor(team, &system, shift)       factors shift I - f'
+ *   system_evaluate(team, &system)            slope = f(point)
+ *   system_solve(team, &system)               slope = (shift I - f')^-1 slope
+ * Those start and end in step, with a weft_sync(). These are for one unknown:
+ *   system_unit(&system, i)                   what scales its absolute tolerance
+ *   system_decay(team, &system, i)            -df_i/dy_i, before the factoring
+ *   system_trusted(team, &system, shift, i)   after it; the step of a cell outside this mask is rejected */
 #ifndef WEFT_LANES_INTEGRATOR_H
 #define WEFT_LANES_INTEGRATOR_H
 
@@ -47,11 +50,11 @@ WEFT_INLINE weft_simd rodas_combine(weft_team team, weft_vectors v, const double
   return sum;
 }
 
-/* Leaves the solution in `point`, and its error in `slope`. */
+/* After system_linearise(). Leaves the solution in `point`, and its error in `slope`. */
 WEFT_INLINE void rodas_step(weft_team team, weft_system *system, weft_simd h) {
   const weft_vectors v = system->vectors;
   const weft_simd per_h = 1 / h, shift = per_h * (1 / RODAS_GAMMA);
-  system_linearise(team, system, shift);
+  system_factor(team, system, shift);
   for (int s = 1;; s++) {
     system_solve(team, system);
     if (s == WEFT_STAGES) break;
@@ -70,15 +73,20 @@ WEFT_INLINE void rodas_step(weft_team team, weft_system *system, weft_simd h) {
   WEFT_FOR_EACH (team, i, v.size) *weft_slot(team, v.point + i) += *weft_slot(team, v.slope + i);
 }
 
+WEFT_INLINE weft_simd rodas_tolerance(const weft_system *system, int i, double relative, weft_simd size) {
+  return weft_scale_add(relative, size, weft_splat(system_unit(system, i) * system->job->settings.absolute_tolerance));
+}
+
 /* The mean square of `scale` times the errors in `slope`, each over its tolerance. */
 WEFT_INLINE weft_simd rodas_norm(weft_team team, const weft_system *system, weft_simd shift, weft_simd scale,
                                  double relative_tolerance) {
   const weft_vectors v = system->vectors;
   WEFT_FOR_EACH (team, i, v.size) {
     const weft_simd size = weft_max(weft_abs(*weft_slot(team, v.state + i)), weft_abs(*weft_slot(team, v.point + i)));
-    const weft_simd ratio = scale * *weft_slot(team, v.slope + i) /
-                            weft_scale_add(relative_tolerance, size, system_tolerance(team, system, shift, i));
-    *weft_slot(team, v.stages + i) = ratio * ratio;
+    const weft_simd ratio =
+        scale * *weft_slot(team, v.slope + i) / rodas_tolerance(system, i, relative_tolerance, size);
+    *weft_slot(team, v.stages + i) =
+        weft_select(system_trusted(team, system, shift, i), ratio * ratio, weft_splat(__builtin_nan("")));
   }
   weft_sync(team);
   return weft_sum(team, v.stages, v.size, v.stages + v.size) * (1.0 / v.size);
@@ -90,10 +98,10 @@ typedef struct {
 } rodas_error;
 
 /* A flow solver leaves each cell a little off its partial equilibria. Resolving the quick return to them would take
- * most of the steps, though only its end matters. So where fast modes are known to decay, the error is passed three
- * times through (I - gamma h f')^-1, which damps a mode less than the next step's time does, and only the last step
- * answers for the rest. What lasts is an error of the embedded solution, and gets a credit for the better one that is
- * kept. */
+ * most of the steps, though only its end matters. So where fast modes are known to decay, the error is passed two or
+ * three times through (I - gamma h f')^-1, which damps a mode less than the next step's time does, and only the last
+ * step answers for the rest. What lasts is an error of the embedded solution, and gets a credit for the better one that
+ * is kept. */
 WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_simd h, weft_mask running,
                                       weft_mask last, double relative_tolerance) {
   const double credit = 4, most_excused = 1e3;
@@ -102,9 +110,15 @@ WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_
   rodas_error error = {whole, weft_splat(0)};
   const weft_mask open = running & weft_not(last & (whole <= 1));
   if (weft_any(team, open) && SYSTEM_FAST_MODES_DECAY) {
+    const int passes =
+        system->vectors.size > WEFT_SHARES ? 2 : 3; /* in large systems, a third saves less than it costs */
+    weft_simd scale = weft_splat(1);
     WEFT_ROLLED
-    for (int pass = 0; pass < 3; pass++) system_solve(team, system);
-    const weft_simd filtered = rodas_norm(team, system, shift, shift * shift * shift, credit * relative_tolerance);
+    for (int pass = 0; pass < passes; pass++) {
+      system_solve(team, system);
+      scale *= shift;
+    }
+    const weft_simd filtered = rodas_norm(team, system, shift, scale, credit * relative_tolerance);
     error.lasting =
         weft_select(open, weft_max(whole * (1 / (most_excused * most_excused)), weft_min(whole, filtered)), whole);
     error.passing = weft_max(whole - credit * credit * error.lasting, weft_splat(0));
@@ -134,17 +148,42 @@ WEFT_INLINE void rodas_begin(weft_team team, weft_system *system, const weft_job
   p->outcome = weft_select(fresh, weft_select(valid, weft_splat(0), weft_splat(WEFT_CELL_INVALID)), p->outcome);
 }
 
+/* The whole number of steps that is at least `pieces`, and at least one. */
+WEFT_INLINE weft_simd rodas_round_up(weft_simd pieces) {
+  pieces = weft_max(pieces, weft_splat(1));
+  const weft_simd nearest = (pieces + 0x1p52) - 0x1p52;
+  return weft_select(nearest < pieces, nearest + 1, nearest);
+}
+
+/* The steps that bring a passing error within the tolerance: each shrinks it at least sixfold. */
+WEFT_INLINE weft_simd rodas_damping_steps(weft_simd passing) { return 0.19 * weft_log2(passing); }
+
+/* A cell first tries its whole interval, unless it would plainly leave a passing error. An unknown that decays z times
+ * in the step is off its equilibrium by h f / z, of which the step misses a part that goes as z^4, and as 1 / z for a
+ * large z. The constants are fitted; a wrong guess costs a step, and no accuracy. */
+WEFT_INLINE void rodas_first_step(weft_team team, const weft_system *system, rodas_progress *p) {
+  const weft_vectors v = system->vectors;
+  const int terms = v.stages + 2 * v.size;
+  WEFT_FOR_EACH (team, i, v.size) {
+    const weft_simd z = weft_max(p->h * system_decay(team, system, i), weft_splat(0)), w = z + 10;
+    const weft_simd tolerance =
+        rodas_tolerance(system, i, system->job->settings.relative_tolerance, weft_abs(*weft_slot(team, v.state + i)));
+    const weft_simd ratio = p->h * *weft_slot(team, v.slope + i) * (z * z * z) / ((w * w) * (w * w) * (w * tolerance));
+    *weft_slot(team, terms + i) = ratio * ratio;
+  }
+  weft_sync(team);
+  const weft_simd passing = weft_sum(team, terms, v.size, terms + v.size) * (5.0 / v.size);
+  p->h = weft_select(p->outcome == 0, p->h / weft_min(rodas_round_up(1 + rodas_damping_steps(passing)), weft_splat(3)),
+                     p->h);
+}
+
 /* Into how many even steps the time that is left is cut. */
 WEFT_INLINE weft_simd rodas_pieces(rodas_error error, weft_mask taken, const rodas_progress *p) {
   /* The lasting error goes as h^4; a NaN gets the smallest factor. A step may stretch by a tenth to save a piece. */
   const weft_simd ideal = 0.85 * weft_exp2(-0.125 * weft_log2(error.lasting));
   const weft_simd for_lasting = p->left / (1.1 * p->h * weft_min(weft_max(ideal, weft_splat(0.02)), p->growth));
-  /* Each step shrinks the passing error at least sixfold, and a rejected one has not yet done so. */
-  const weft_simd for_passing =
-      weft_scale_add(0.19, weft_log2(error.passing), weft_select(taken, weft_splat(0), weft_splat(1)));
-  const weft_simd pieces = weft_max(weft_max(for_lasting, for_passing), weft_splat(1));
-  const weft_simd nearest = (pieces + 0x1p52) - 0x1p52;
-  return weft_select(nearest < pieces, nearest + 1, nearest);
+  const weft_simd for_passing = rodas_damping_steps(error.passing) + weft_select(taken, weft_splat(0), weft_splat(1));
+  return rodas_round_up(weft_max(for_lasting, for_passing));
 }
 
 /* Takes or rejects the step just tried, and chooses the next. */
@@ -178,6 +217,8 @@ WEFT_INLINE void weft_integrate(weft_team team, const weft_job *job) {
       rodas_begin(team, &system, job, vacant, &p);
       if (!weft_any(team, p.cells >= 0)) return;
     }
+    system_linearise(team, &system);
+    if (SYSTEM_FAST_MODES_DECAY && refill) rodas_first_step(team, &system, &p);
     rodas_step(team, &system, p.h);
     rodas_control(team, &system, &job->settings, &p);
     vacant = (p.cells >= 0) & ((p.left == 0) | (p.outcome < 0));

@@ -5,29 +5,56 @@ typedef struct {
   int *in_row, *in_column; /* entries among the unknowns that are left */
   bool *gone;
   int *rows, *columns; /* of the current pivot's entries */
+  int row_count, column_count;
 } elimination;
 
-/* The unknown whose elimination takes the fewest products; the first of them. */
-static int cheapest(const elimination *e, int count) {
-  int best = -1;
-  int64_t least = INT64_MAX;
-  for (int i = 0; i < count; i++) {
-    const int64_t cost = (int64_t)(e->in_row[i] - 1) * (e->in_column[i] - 1);
-    if (e->gone[i] || cost >= least) continue;
-    least = cost;
-    best = i;
+static int64_t products_of(const elimination *e, int i) { return (int64_t)(e->in_row[i] - 1) * (e->in_column[i] - 1); }
+
+/* Lists the rows and the columns that are left and have an entry beside the pivot. */
+static void list_neighbours(const weft_pattern *pattern, elimination *e, int pivot) {
+  e->row_count = e->column_count = 0;
+  for (int i = 0; i < pattern->size; i++) {
+    if (e->gone[i] || i == pivot) continue;
+    if (*weft_entry(pattern, i, pivot)) e->rows[e->row_count++] = i;
+    if (*weft_entry(pattern, pivot, i)) e->columns[e->column_count++] = i;
+  }
+}
+
+static int fill_of(const weft_pattern *pattern, elimination *e, int pivot) {
+  int fill = 0;
+  list_neighbours(pattern, e, pivot);
+  for (int r = 0; r < e->row_count; r++)
+    for (int c = 0; c < e->column_count; c++) fill += !*weft_entry(pattern, e->rows[r], e->columns[c]);
+  return fill;
+}
+
+/* Of the few unknowns whose elimination takes the fewest products, the one that fills the fewest entries. */
+static int choose_pivot(const weft_pattern *pattern, elimination *e, int count) {
+  enum { CANDIDATES = 16 };
+  int best = -1, least_fill = INT32_MAX;
+  int64_t passed = -1;
+  for (int candidate = 0; candidate < CANDIDATES && least_fill > 0; candidate++) {
+    int64_t next = INT64_MAX;
+    for (int i = 0; i < count; i++) {
+      const int64_t key = products_of(e, i) * count + i;
+      if (!e->gone[i] && key > passed && key < next) next = key;
+    }
+    if (next == INT64_MAX) break;
+    passed = next;
+    const int pivot = (int)(next % count), fill = fill_of(pattern, e, pivot);
+    if (fill < least_fill) best = pivot;
+    if (fill < least_fill) least_fill = fill;
   }
   return best;
 }
 
 /* Returns the number of products. */
 static double eliminate(weft_pattern *pattern, elimination *e, int pivot) {
-  int row_count = 0, column_count = 0;
+  list_neighbours(pattern, e, pivot);
+  const int row_count = e->row_count, column_count = e->column_count;
   e->gone[pivot] = true;
-  for (int i = 0; i < pattern->size; i++) {
-    if (!e->gone[i] && *weft_entry(pattern, i, pivot)) e->in_row[e->rows[row_count++] = i]--;
-    if (!e->gone[i] && *weft_entry(pattern, pivot, i)) e->in_column[e->columns[column_count++] = i]--;
-  }
+  for (int r = 0; r < row_count; r++) e->in_row[e->rows[r]]--;
+  for (int c = 0; c < column_count; c++) e->in_column[e->columns[c]]--;
   for (int r = 0; r < row_count; r++)
     for (int c = 0; c < column_count; c++) {
       int *entry = weft_entry(pattern, e->rows[r], e->columns[c]);
@@ -55,7 +82,7 @@ weft_status weft_pattern_eliminate(weft_pool *pool, weft_pattern *pattern, int f
     }
   double products = 0;
   for (int k = 0; k < size; k++) {
-    pattern->order[k] = k < free_count ? cheapest(&e, free_count) : k;
+    pattern->order[k] = k < free_count ? choose_pivot(pattern, &e, free_count) : k;
     products += eliminate(pattern, &e, pattern->order[k]);
     WEFT_CHECK(products <= most_products, WEFT_ERROR_UNSUPPORTED,
                "the mechanism's Jacobian is too dense: factoring it takes more than %g products", most_products);

@@ -14,7 +14,7 @@ static inline int *weft_entry(const weft_pattern *pattern, int row, int column) 
   return &pattern->entries[(size_t)row * (size_t)pattern->size + (size_t)column];
 }
 
-/* Orders the first `free_count` unknowns by Markowitz's rule, the others following in turn, and sets the entries that
+/* Orders the first `free_count` unknowns for little fill, the others following in turn, and sets the entries that
  * elimination fills to 1. Fails if that takes more than `most_products` products. */
 weft_status weft_pattern_eliminate(weft_pool *pool, weft_pattern *pattern, int free_count, double most_products);
 

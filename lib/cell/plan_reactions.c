@@ -2,11 +2,10 @@
 #include "lib/cell/plan.h"
 
 #include <math.h>
-#include <string.h>
 
-/* A chunk gives each lane of a large team one reaction, and keeps its derivatives in a CPU's first cache.
- * The simple reactions start a new one, which halves the scratch for the derivatives of a small mechanism. */
-enum { CHUNK_REACTIONS = 64, CHUNK_SLOTS = 512 };
+/* A larger chunk takes fewer operations, and more scratch. The simple reactions start a new one, which halves the
+ * scratch for the derivatives of a small mechanism. */
+enum { CHUNK_REACTIONS = 128, CHUNK_SLOTS = 800 };
 
 /* The molecules of a side whose coefficients are all whole, or else a large number. */
 static int molecules(weft_term_list side) {
@@ -142,6 +141,7 @@ static weft_status allocate_tables(weft_draft *draft) {
   for (int i = 0; i < count; i++) {
     const weft_reaction *r = &mechanism->reactions[i];
     draft->head.general_count += kind_of(r) < KIND_REVERSIBLE;
+
     terms += (size_t)(r->colliders.count + 2 * (r->orders.count + r->products.count));
     numbers += (size_t)r->number_count;
   }

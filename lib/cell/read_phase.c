@@ -100,6 +100,10 @@ static weft_status read_reactions(weft_reader *reader, const weft_yaml *phase) {
   WEFT_TRY(weft_yaml_choice(kinetics, models, &model));
   WEFT_YAML_CHECK(model > 0 || !source || strcmp(source->text, "none") == 0, source,
                   "the phase has `reactions`, but not `kinetics: gas`");
+  const weft_yaml *listed = weft_yaml_find(reader->files[0], "reactions");
+  const bool only_phase = weft_yaml_find(reader->files[0], "phases")->count == 1;
+  WEFT_YAML_CHECK(kinetics || source || !only_phase || !listed || listed->count == 0, phase,
+                  "the file's reactions would go unused; give the phase `kinetics: gas`, or `kinetics: none`");
   if (model == 0) return WEFT_OK;
   if (!source) source = kinetics;
   const int count = source->kind == WEFT_YAML_LIST ? source->count : 1;

@@ -92,7 +92,8 @@ static void check_jacobian(weft_team team, void *job) {
     double rate = 0;
     for (int i = 0; i < v.size; i++) rate = fmax(rate, fabs(unit[i][0] / x[i][0]));
     const weft_simd shift = weft_splat(2 * rate); /* so that the matrix is well conditioned */
-    system_linearise(team, &system, shift);
+    system_linearise(team, &system);
+    system_factor(team, &system, shift);
     for (int i = 0; i < v.size; i++) *weft_slot(team, v.slope + i) = shift * x[i] - product[i];
     system_solve(team, &system);
     for (int i = 0; i < v.size; i++) {
@@ -116,6 +117,7 @@ static double march(weft_team team, weft_system *system, double time, int count)
   const weft_vectors v = system->vectors;
   system_load(team, system, weft_splat(0) == 0, weft_splat(0));
   for (int step = 0; step < count; step++) {
+    system_linearise(team, system);
     rodas_step(team, system, weft_splat(time / count));
     memcpy(weft_slot(team, v.state), weft_slot(team, v.point), (size_t)v.size * sizeof(weft_simd));
   }

@@ -58,6 +58,7 @@ static const struct {
     {"  kinetics", "  kinetic", ":7: unknown key `kinetic`; did you mean `kinetics`?"},
     {"  kinetics", "\tkinetics", ":7: a tab"},
     {"kinetics: gas", "kinetics: gas\n  name: again", ":8: the key `name` was already given on line 3"},
+    {"kinetics: gas", "", ":3: the file's reactions would go unused"},
     {"kinetics: gas", "reactions: all", ":7: the phase has `reactions`, but not `kinetics: gas`"},
     {"[H, H2]", "[H, H2, H3]", ":6: the species `H3` is not defined"},
     {"[H, H2]", "[H, H2, H]", "the species `H` is in the phase twice"},
