@@ -44,10 +44,10 @@ WEFT_INLINE void operate(decoded d) {
   *d.target = result;
 }
 
-/* A weft_sync() that a GPU's warps may reach at different places in the code. */
+/* A weft_sync() that warps may reach at different places in the code, which __syncthreads() does not allow. */
 WEFT_INLINE void end_round(weft_team team) {
 #ifdef __CUDACC__
-  asm volatile("bar.sync 1, %0;" ::"r"((team.size * team.stride + 31) & ~31) : "memory");
+  asm volatile("barrier.sync 1, %0;" ::"r"((team.size * team.stride + 31) & ~31) : "memory");
 #else
   weft_sync(team);
 #endif
