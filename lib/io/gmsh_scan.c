@@ -18,7 +18,7 @@ void weft_gmsh_fail(weft_gmsh_scanner *s, const char *format, ...) {
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
   size_t line = 1;
-  for (const char *c = s->start; c < s->at; c++) line += *c == '\n';
+  for (const char *c = s->start; c < s->at; c++) line += *c == '\n' || (*c == '\r' && c[1] != '\n');
   s->status = s->has_binary ? WEFT_FAIL(WEFT_ERROR_INPUT, "%s: byte %td: %s", s->path, s->at - s->start, cause)
                             : WEFT_FAIL(WEFT_ERROR_INPUT, "%s:%zu: %s", s->path, line, cause);
   s->at = s->end;
@@ -49,9 +49,9 @@ static void fail_expected(weft_gmsh_scanner *s, const char *what) {
 }
 
 void weft_gmsh_end_line(weft_gmsh_scanner *s) {
-  s->at += strspn(s->at, " \t\r");
-  if (*s->at == '\n')
-    s->at++;
+  s->at += strspn(s->at, " \t");
+  if (*s->at == '\n' || *s->at == '\r')
+    s->at += s->at[0] == '\r' && s->at[1] == '\n' ? 2 : 1;
   else
     fail_expected(s, "the end of the line");
 }
@@ -139,10 +139,10 @@ double weft_gmsh_real(weft_gmsh_scanner *s) {
 
 const char *weft_gmsh_quoted(weft_gmsh_scanner *s, size_t *length) {
   s->at += strspn(s->at, " \t");
-  const char *first = s->at, *last = memrchr(first, '"', strcspn(first, "\n"));
+  const char *first = s->at, *last = memrchr(first, '"', strcspn(first, "\r\n"));
   *length = 0;
   if (*first != '"' || !last || last == first) {
-    if (first + strcspn(first, "\n") == s->end) fail_cut_off(s);
+    if (first + strcspn(first, "\r\n") == s->end) fail_cut_off(s);
     fail_expected(s, "a name in quotes");
     return "";
   }

@@ -57,6 +57,9 @@ START_TEST(reads_what_people_save)
   for (const char *c = strip; *c; c++) end += sprintf(end, *c == '\n' ? " \r\n\r%c" : "%c", *c);
   TEST_OK(read_bytes(windows, (size_t)(end - windows), &mesh));
   check_mesh(mesh, 2, 3, NULL, 8);
+  for (char *c = windows; (c = strchr(c, '\n'));) *c = '\r';
+  TEST_OK(read_bytes(windows, (size_t)(end - windows), &mesh));
+  check_mesh(mesh, 2, 3, "in \"flow\"", 1);
 }
 END_TEST
 
