@@ -83,20 +83,29 @@ static bool reaches_vectors(const function *f, int bits, int depth) {
   return false;
 }
 
+static void assert_vectorised(const char *entry) {
+  for (int bits = 256; bits <= 512; bits *= 2) {
+    char name[128];
+    (void)snprintf(name, sizeof name, "weft_%s_cpu_%s", entry, bits == 256 ? "avx2" : "avx512");
+    const function *f = functions;
+    while (f < functions + function_count && strcmp(f->name, name) != 0) f++;
+    ck_assert_msg(reaches_vectors(f, bits, f < functions + function_count ? 3 : 0), "%s uses no %d-bit vectors", name,
+                  bits);
+  }
+}
+
+/* form_cells is handed its kernel as a pointer, which no listing can follow, so each of its kernels stands for it. */
 START_TEST(every_cpu_function_is_vectorised)
 {
+  static const char *const form_kernels[] = {"helmholtz", "helmholtz_single", "transport", "transport_single"};
   disassemble_this_program();
   int count = 0;
   weft_codelet *const *codelets = weft_codelet_list(&count);
   for (int i = 0; i < count; i++) {
-    for (int bits = 256; codelets[i]->role == WEFT_COMPUTES && bits <= 512; bits *= 2) {
-      char name[128];
-      (void)snprintf(name, sizeof name, "weft_%s_cpu_%s", codelets[i]->starpu.name, bits == 256 ? "avx2" : "avx512");
-      const function *f = functions;
-      while (f < functions + function_count && strcmp(f->name, name) != 0) f++;
-      ck_assert_msg(reaches_vectors(f, bits, f < functions + function_count ? 3 : 0), "%s uses no %d-bit vectors", name,
-                    bits);
-    }
+    if (strcmp(codelets[i]->starpu.name, "form_cells") == 0)
+      for (size_t k = 0; k < sizeof form_kernels / sizeof *form_kernels; k++) assert_vectorised(form_kernels[k]);
+    else if (codelets[i]->role == WEFT_COMPUTES)
+      assert_vectorised(codelets[i]->starpu.name);
   }
 }
 END_TEST
