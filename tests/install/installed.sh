@@ -59,7 +59,7 @@ test_the_main_job_runs_with_no_variable_set() {
   local cases
   cases=$(pkg-config --variable=prefix weft)/share/weft/cases
   sed -e "s|mechanisms/|$cases/&|" -e 's/end: .*/end: 5e-6/' "$cases/hydrogen.yaml" >short.yaml
-  env -i PATH=/usr/bin:/bin "$(command -v weft)" run short.yaml
+  env -i HOME="$HOME" PATH=/usr/bin:/bin "$(command -v weft)" run short.yaml
   [[ -s short-run1/temperature.png ]]
 }
 
