@@ -130,8 +130,13 @@ static unsigned progress(void *unused) {
   workers.each[worker].turns++;
   /* A GPU's current task stays set for as long as its kernels run. */
   if (starpu_task_get_current() && !is_gpu(worker)) return 1;
-  weft_pending_poll(worker);
-  if (is_gpu(worker)) rest_driver(worker);
+  if (!is_gpu(worker)) {
+    weft_pending_poll(worker);
+    return 1;
+  }
+  /* One thread may drive several of them, under any of their numbers. */
+  for (int w = 0; w < workers.count && is_gpu(w); w++) weft_pending_poll(w);
+  rest_driver(worker);
   return 1;
 }
 
