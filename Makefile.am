@@ -21,6 +21,7 @@ include lib/runtime/local.am
 include lib/runtime/trace/local.am
 include lib/comm/local.am
 include lib/linalg/local.am
+include lib/sparse/local.am
 include lib/cell/local.am
 include lib/fem/local.am
 include lib/flame/local.am
@@ -31,6 +32,7 @@ include codelets/collective/local.am
 include codelets/vector/local.am
 include codelets/reduce/local.am
 include codelets/cg/local.am
+include codelets/sparse/local.am
 include codelets/form/local.am
 include codelets/lanes/local.am
 include codelets/element/local.am
@@ -46,6 +48,7 @@ include tests/support/local.am
 include tests/cell/local.am
 include tests/comm/local.am
 include tests/linalg/local.am
+include tests/sparse/local.am
 include tests/fem/local.am
 include tests/runtime/local.am
 include tests/flame/local.am

@@ -7,6 +7,7 @@
 
 extern const benchmark laplace_benchmark;
 extern const benchmark vector_benchmark, react_benchmark;
+extern const benchmark spmv_benchmark;
 extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
 
 static const benchmark *const benchmarks[] = {
@@ -18,6 +19,7 @@ static const benchmark *const benchmarks[] = {
     &halo_benchmark,
     &collectives_benchmark,
     &overlap_benchmark,
+    &spmv_benchmark,
 #ifdef WEFT_HAVE_YAML
     &react_benchmark,
 #endif

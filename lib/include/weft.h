@@ -13,6 +13,7 @@
 #include <weft/graph.h>
 #include <weft/problem.h>
 #include <weft/reactor.h>
+#include <weft/market.h>
 #include <weft/solver.h>
 #include <weft/trace.h>
 #include <weft/vector.h>

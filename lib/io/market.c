@@ -1,0 +1,192 @@
+/* Matrices and vectors from Matrix Market files, and vectors to them. */
+#include "lib/comm/route.h"
+#include "lib/io/market_entries.h"
+#include "lib/linalg/vector.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/ranks.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+
+weft_status weft_market_read_header(weft_context *context, const char *path, weft_market_header *header) {
+  WEFT_REQUIRE(context);
+  WEFT_REQUIRE(header);
+  weft_market_entries entries;
+  WEFT_TRY(weft_market_parse(context, path, true, false, NULL, &entries));
+  *header = entries.header;
+  return WEFT_OK;
+}
+
+static weft_status narrow(weft_pool *pool, const char *path, weft_global count, const void **values) {
+  const double *wide = *values;
+  float *floats = NULL;
+  WEFT_NEW(pool, floats, count);
+  for (weft_global i = 0; i < count; i++) {
+    WEFT_CHECK(fabs(wide[i]) <= (double)FLT_MAX, WEFT_ERROR_INPUT, "%s holds %g, which is too large for a float", path, wide[i]);
+    floats[i] = (float)wide[i];
+  }
+  *values = floats;
+  return WEFT_OK;
+}
+
+static weft_status read_matrix(weft_context *context, weft_pool *pool, const char *path, weft_type type, weft_matrix **matrix) {
+  weft_type_facts facts;
+  weft_market_entries e;
+  WEFT_TRY(weft_type_describe(type, &facts));
+  WEFT_TRY(weft_market_parse(context, path, false, facts.width == 2, pool, &e));
+  weft_triplets triplets = {e.header.rows, e.header.columns, e.count, e.rows, e.columns, e.values, type};
+  if (facts.real == WEFT_MOVE_FLOAT) WEFT_TRY_ALL(context, narrow(pool, path, e.count * facts.width, &triplets.values));
+  return weft_matrix_create_triplets(context, &triplets, matrix);
+}
+
+weft_status weft_market_read_matrix(weft_context *context, const char *path, weft_type type, weft_matrix **matrix) {
+  WEFT_REQUIRE(context);
+  WEFT_REQUIRE(matrix);
+  *matrix = NULL;
+  weft_pool pool = {0};
+  const weft_status status = read_matrix(context, &pool, path, type, matrix);
+  weft_pool_free(&pool);
+  return status;
+}
+
+/* Its parts must number their entries in order of rank and part. Gives the first index of this rank. */
+static weft_status check_vector_kind(const weft_layout *layout, weft_type type, weft_global *first) {
+  WEFT_CHECK(type == WEFT_DOUBLE || type == WEFT_COMPLEX_DOUBLE, WEFT_ERROR_ARGUMENT, "a vector in a file has doubles, real or complex");
+  weft_global count = 0;
+  for (int p = 0; p < layout->part_count; p++) count += layout->parts[p].owned_count;
+  weft_global next = *first = weft_ranks_offset(layout->context->comm, count);
+  bool in_order = true;
+  for (const weft_layout_part *part = layout->parts; part < layout->parts + layout->part_count; next += part++->owned_count)
+    in_order &= part->owned_count == 0 || (part->first == next && !part->ids && !part->ranges);
+  return weft_agree(layout->context, in_order ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_ARGUMENT, "a vector in a file needs entries in order of rank and part"));
+}
+
+typedef struct {
+  int rank, column;
+  weft_global row;
+  double value[2];
+} component;
+
+static weft_status address(weft_pool *pool, const weft_market_entries *e, int width, int rank_count, const weft_global *firsts, weft_records *records) {
+  component *components = NULL;
+  WEFT_NEW(pool, components, e->count);
+  for (weft_global i = 0; i < e->count; i++) {
+    int low = 0;
+    for (int high = rank_count; high - low > 1;) *(firsts[(low + high) / 2] <= e->rows[i] ? &low : &high) = (low + high) / 2;
+    components[i] = (component){low, (int)e->columns[i], e->rows[i], {e->values[i * width], width == 2 ? e->values[2 * i + 1] : 0}};
+  }
+  *records = (weft_records){components, (size_t)e->count};
+  return WEFT_OK;
+}
+
+static weft_status add_components(weft_vector *vector, int width, weft_records records) {
+  for (int p = 0; p < vector->layout->part_count; p++) {
+    const weft_layout_part *part = &vector->layout->parts[p];
+    void *owned = NULL;
+    WEFT_TRY(weft_vector_acquire_any(vector, p, WEFT_READ_WRITE, &owned, NULL));
+    for (const component *c = records.items; c < (component *)records.items + records.count; c++)
+      for (int w = 0; c->row >= part->first && c->row < part->first + part->owned_count && w < width; w++)
+        ((double *)owned)[((c->row - part->first) * vector->block + c->column) * width + w] += c->value[w];
+    weft_vector_release(vector, p);
+  }
+  return WEFT_OK;
+}
+
+static weft_status read_vector(weft_layout *layout, weft_pool *pool, const char *path, weft_type type, weft_vector **vector) {
+  weft_context *context = layout->context;
+  const int width = type == WEFT_COMPLEX_DOUBLE ? 2 : 1;
+  weft_global first = 0;
+  weft_market_entries e;
+  WEFT_TRY(check_vector_kind(layout, type, &first));
+  WEFT_TRY(weft_market_parse(context, path, false, width == 2, pool, &e));
+  WEFT_CHECK(e.header.rows == layout->size && e.header.columns >= 1 && e.header.columns <= WEFT_MAX_BLOCK, WEFT_ERROR_INPUT,
+             "%s has %" PRId64 " rows and %" PRId64 " columns, where %" PRId64 " rows and 1 to %d columns are needed", path,
+             e.header.rows, e.header.columns, layout->size, WEFT_MAX_BLOCK);
+  weft_global *firsts = weft_pool_allocate(pool, (size_t)context->rank_count, sizeof *firsts);
+  WEFT_TRY_ALL(context, firsts ? WEFT_OK : WEFT_ERROR_MEMORY);
+  MPI_Request request;
+  MPI_Iallgather(&first, 1, MPI_INT64_T, firsts, 1, MPI_INT64_T, context->comm, &request);
+  weft_ranks_wait(&request);
+  weft_records records = {0};
+  WEFT_TRY(weft_route(context, address(pool, &e, width, context->rank_count, firsts, &records), pool, sizeof(component), &records));
+  WEFT_TRY(weft_vector_create_typed(layout, (int)e.header.columns, type, vector));
+  return weft_agree(context, add_components(*vector, width, records));
+}
+
+weft_status weft_market_read_vector(weft_layout *layout, const char *path, weft_type type, weft_vector **vector) {
+  WEFT_REQUIRE(layout);
+  WEFT_REQUIRE(vector);
+  weft_pool pool = {0};
+  weft_vector *made = NULL;
+  const weft_status status = read_vector(layout, &pool, path, type, &made);
+  weft_pool_free(&pool);
+  if (status != WEFT_OK) weft_vector_destroy(made);
+  *vector = status == WEFT_OK ? made : NULL;
+  return status;
+}
+
+enum { CHUNK = 1 << 16, LONGEST_LINE = 64, TEXT_TAG = 2 };
+
+/* Each rank words its own values, and rank 0 takes their text in turn. An empty message ends a rank's column. */
+static void pass_on(const weft_context *context, const char *text, int length, FILE *file) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (context->rank == 0) (void)fwrite(text, 1, (size_t)length, file);
+  else MPI_Issend(text, length, MPI_CHAR, 0, TEXT_TAG, context->comm, &request);
+  weft_ranks_wait(&request);
+}
+
+static void write_column(const weft_vector *vector, int column, FILE *file) {
+  const weft_context *context = vector->layout->context;
+  const int width = vector->type == WEFT_COMPLEX_DOUBLE ? 2 : 1;
+  char text[CHUNK + 1];
+  int length = 0;
+  for (int p = 0; p < vector->layout->part_count; p++) {
+    const double *value = (const double *)vector->parts[p].arrays[WEFT_OWNED_SIDE].host + column * width;
+    for (weft_local i = 0; i < vector->layout->parts[p].owned_count; i++, value += vector->block * width) {
+      for (int w = 0; w < width; w++) length += snprintf(text + length, LONGEST_LINE / 2, "%.17g%c", value[w], w + 1 < width ? ' ' : '\n');
+      if (length + LONGEST_LINE <= CHUNK) continue;
+      pass_on(context, text, length, file);
+      length = 0;
+    }
+  }
+  if (length > 0) pass_on(context, text, length, file);
+  if (context->rank > 0) pass_on(context, text, 0, file);
+  for (int rank = 1; context->rank == 0 && rank < context->rank_count; rank += length == 0) {
+    MPI_Status status;
+    MPI_Recv(text, CHUNK, MPI_CHAR, rank, TEXT_TAG, context->comm, &status);
+    MPI_Get_count(&status, MPI_CHAR, &length);
+    pass_on(context, text, length, file);
+  }
+}
+
+static weft_status acquire_all(weft_vector *vector, const FILE *file) {
+  WEFT_CHECK(file || vector->layout->context->rank > 0, WEFT_ERROR_ARGUMENT, "the file for a vector is NULL");
+  WEFT_TRY(weft_vector_check_dense(vector));
+  for (int p = 0; p < vector->layout->part_count; p++) {
+    WEFT_CHECK(starpu_data_get_home_node(weft_vector_owned(vector, p)) == STARPU_MAIN_RAM, WEFT_ERROR_UNSUPPORTED,
+               "an array on a GPU must be copied to one of Weft's vectors to be written");
+    WEFT_TRY(weft_vector_acquire_any(vector, p, WEFT_READ, &(void *){0}, NULL));
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_market_write_vector(weft_vector *vector, FILE *file) {
+  WEFT_REQUIRE(vector);
+  weft_context *context = vector->layout->context;
+  weft_global first = 0;
+  WEFT_TRY(check_vector_kind(vector->layout, vector->type, &first));
+  weft_status status = weft_agree(context, acquire_all(vector, file));
+  if (status == WEFT_OK) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
+    if (context->rank == 0)
+      (void)fprintf(file, "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %d\n", vector->type == WEFT_DOUBLE ? "real" : "complex", vector->layout->size, vector->block);
+    for (int column = 0; column < vector->block; column++) write_column(vector, column, file);
+    uselocale(before);
+    freelocale(plain);
+    status = weft_agree(context, context->rank > 0 || (fflush(file) == 0 && !ferror(file)) ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_OUTPUT, "cannot write the vector: %m"));
+  }
+  for (int p = 0; p < vector->layout->part_count; p++) weft_vector_release(vector, p);
+  return status;
+}

@@ -1,0 +1,36 @@
+/* A block of a matrix on one part: its rows against the part's own columns, or against its ghosts. */
+#ifndef WEFT_SPARSE_BLOCK_H
+#define WEFT_SPARSE_BLOCK_H
+
+#include "codelets/sparse/codelets.h"
+#include "lib/runtime/buffer.h"
+#include "lib/runtime/pool.h"
+
+/* Starts as {0}. */
+typedef struct {
+  weft_pool pool;
+  /* The pattern, by rows, with rising columns. */
+  weft_local row_count, column_count;
+  int64_t *starts;
+  weft_local *columns;
+  int64_t *slots;   /* of its entries among the stored values */
+  int64_t *origins; /* for a transpose: the slots of the same entries in the block that it came from */
+
+  weft_sliced_shape shape;
+  int64_t slot_count;
+  weft_buffer structure, values;
+  struct weft_block_spill *spills;
+} weft_block;
+
+/* Slices the pattern; the values are then still to be set. With `skips_empty`, empty rows get no piece, so products leave them alone. */
+weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes, weft_block *block);
+
+/* Makes the pattern of the transpose. */
+weft_status weft_block_transpose(const weft_block *block, weft_block *transpose);
+
+/* The spill buffer for vectors whose entries have this size. */
+weft_status weft_block_spill(weft_block *block, size_t entry_bytes, starpu_data_handle_t *handle);
+
+void weft_block_destroy(weft_block *block);
+
+#endif

@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# weft matrix and weft multiply: every kind of Matrix Market file, files as people save them, and broken ones.
+# shellcheck source=tests/support/shell.sh
+. "$WEFT_SOURCE/tests/support/shell.sh"
+
+run() { on_ranks "$RANKS" weft "$@"; }
+
+# write FILE BANNER-WORDS LINE...
+write() { printf '%s\n' "%%MatrixMarket matrix $2" "${@:3}" >"$1"; }
+
+# is_dense FILE COLUMNS VALUES: the product with the identity has these values, column by column.
+is_dense() {
+  local i identity=()
+  for ((i = 1; i <= $2; i++)); do identity+=("$i $i"); done
+  write identity.mtx 'coordinate pattern general' "$2 $2 $2" "${identity[@]}"
+  local got
+  got=$(run multiply "$1" identity.mtx | tail -n +3 | sed 's/-0\b/0/g' | tr '\n' ,)
+  [[ $got == "$3," ]] || fail "$1 is $got, not $3"
+}
+
+test_every_kind_of_file() {
+  write a.mtx 'array real general' '2 3' 1 2 3 4 5 6
+  is_dense a.mtx 3 1,2,3,4,5,6
+  write a.mtx 'array integer symmetric' '3 3' 1 2 3 4 5 6
+  is_dense a.mtx 3 1,2,3,2,4,5,3,5,6
+  write a.mtx 'array real skew-symmetric' '3 3' 1 2 3
+  is_dense a.mtx 3 0,1,2,-1,0,3,-2,-3,0
+  write a.mtx 'array complex hermitian' '2 2' '1 0' '2 3' '4 0'
+  is_dense a.mtx 2 '1 0,2 3,2 -3,4 0'
+  write a.mtx 'coordinate complex symmetric' '2 2 2' '2 1 1 2' '2 1 0.5 1'
+  is_dense a.mtx 2 '0 0,1.5 3,1.5 3,0 0'
+  write a.mtx 'coordinate pattern symmetric' '2 2 2' '1 2' '2 2'
+  is_dense a.mtx 2 0,1,1,1
+}
+
+test_files_as_people_save_them() {
+  printf '\xef\xbb\xbf%%%%matrixmarket\tMATRIX Coordinate REAL General\r\n%% note\r\n\r\n 2  2\t3 \r\n1 1 +1.5D0\r\n%% more\r\n\r\n2 1 -.25e1\r\n2 2 3.' >'a b.mtx'
+  is_dense 'a b.mtx' 2 1.5,-2.5,0,3
+  tr -d '\n' <'a b.mtx' >returns.mtx
+  is_dense returns.mtx 2 1.5,-2.5,0,3
+}
+
+test_broken_files() {
+  local kind='coordinate real general' case
+  for case in "2 2 2|1 1 1|3 1 1|a.mtx:4: the row is '3'" "2 2 3|1 1 1|2 1 1|a.mtx:4: the file ends after 2 entries, but line 2 declares 3" \
+    "2 2 1|1 1 1|2 1 1|a.mtx:4: there are more entries" "2 2 2|1 1 1|2 1|a.mtx:4: an entry of this file is a row, a column and 1 number" \
+    "2 2 2|1 1 1,5|2 1 1|a.mtx:3: '1,5' is not a finite number with a decimal point" "2 2 2|0 1 1|2 1 1|a.mtx:3: the row is '0'" \
+    "2 2 900000000000000|1 1 1|2 1 1|the file ends after 2 entries" "900000000000000 2 2|1 1 1|2 1 1|a.mtx:2: the number of rows"; do
+    IFS='|' read -ra lines <<<"$case"
+    write a.mtx "$kind" "${lines[@]:0:3}"
+    fails_with 2 "${lines[3]}" run matrix a.mtx
+  done
+  write a.mtx 'coordinate real symmetric' '2 2 2' '1 2 1' '2 1 1'
+  fails_with 2 "only one triangle" run matrix a.mtx
+  write a.mtx "$kind" '2 2 0'
+  write x.mtx 'array real general' '3 1' 1 2 3
+  fails_with 2 "x.mtx has 3 rows and 1 columns, where 2 rows" run multiply a.mtx x.mtx
+  gzip -c a.mtx >a.mtx.gz
+  fails_with 2 "uncompressed" run matrix a.mtx.gz
+}
+
+# norm_of_product FILE ROWS-OF-X [OPTION]
+norm_of_product() {
+  awk -v n="$2" 'BEGIN { print "%%MatrixMarket matrix array real general"; print n, 1; for (i = 1; i <= n; i++) printf "%.17g\n", sin(i) + 0.5 }' >x.mtx
+  run multiply "$1" x.mtx "${@:3}" </dev/null | awk 'NR > 2 { sum += $1 ^ 2 + $2 ^ 2 } END { printf "%.17g", sqrt(sum) }'
+}
+
+test_reference_matrices() {
+  need_reference matrices/reference.csv
+  local file rows cols nnz l1 linfty frobenius ax atx facts count=0
+  while IFS=, read -r file _ _ rows cols nnz _ _ l1 linfty frobenius ax atx _; do
+    file=$WEFT_SHARED/matrices/$file
+    read -ra facts < <(run matrix "$file" --json </dev/null | sed 's/"[a-z1_]*"://g; s/[{},]//g')
+    [[ ${facts[*]:0:3} == "$rows $cols $nnz" ]] || fail "$file has ${facts[*]}"
+    close_to "${facts[3]}" "$l1" 1e-13
+    close_to "${facts[4]}" "$linfty" 1e-13
+    close_to "${facts[5]}" "$frobenius" 1e-13
+    close_to "$(norm_of_product "$file" "$cols")" "$ax" 1e-13
+    close_to "$(norm_of_product "$file" "$rows" --transpose)" "$atx" 1e-13
+    count=$((count + 1))
+  done < <(tail -n +2 "$WEFT_SHARED/matrices/reference.csv")
+  ((count > 0))
+}
+
+run_tests
