@@ -86,7 +86,7 @@ template <bool packs> static void launch_runs(launch &l, int run_count, int32_t 
 
 template <bool packs> static void move_runs(void *buffers[], const void *arguments) {
   const auto &all = *static_cast<const weft_move_arguments *>(arguments);
-  for (int next = 0; next < all.run_count;) {
+  for (int next = 0; all.values > 0 && next < all.run_count;) {
     launch l = {all, weft_data(buffers, 0), static_cast<const int32_t *>(weft_data(buffers, 1))};
     int count = 0;
     int32_t longest = 1;

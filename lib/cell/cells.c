@@ -153,6 +153,7 @@ weft_status weft_cells_create(weft_layout *layout, weft_status status, const wef
 
 void weft_cells_destroy(weft_cells *cells) {
   if (!cells->context) return;
+  weft_backlog_drain(&cells->context->backlog); /* explaining a failure reads the outcomes */
   weft_alarm_unwatch(cells->context, &cells->watcher);
   weft_arrangement_free(&cells->arrangement);
   for (int i = 0; i < cells->part_count; i++) {

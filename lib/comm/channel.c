@@ -29,7 +29,7 @@ static weft_status make_buffers(weft_channel *channel) {
   weft_port *const end = channel->ports[channel->part_count];
   size_t offset = 0;
   for (const weft_port *p = first; p < end; p++) offset += shared_bytes(channel, p);
-  if (offset > 0) WEFT_TRY(weft_shared_create(offset, &channel->region));
+  if (offset > 0) WEFT_TRY(weft_shared_create(context, offset, &channel->region));
   for (weft_port *p = first; p < end; p++) {
     const size_t count = (size_t)p->plan->count;
     offset -= shared_bytes(channel, p);

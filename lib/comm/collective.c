@@ -129,13 +129,13 @@ weft_status weft_collective_run(weft_collective *collective) {
 void weft_collective_destroy(weft_collective *collective) {
   weft_collective *c = collective;
   if (!c) return;
-  weft_alarm_unwatch(c->context, &c->watcher);
   weft_graph_destroy(c->graph);
   weft_region_destroy(c->result);
   for (belonging *b = c->belongings; b; b = b->next) {
     weft_buffer_destroy(&b->buffer);
     weft_region_destroy(b->region);
   }
+  weft_alarm_unwatch(c->context, &c->watcher);
   weft_buffer_destroy(&c->overflow);
   weft_links_destroy(&c->links);
   weft_tags_release(c->context, &c->tags);

@@ -79,23 +79,31 @@ static weft_status submit_messages(const weft_port *ports, const exchange *e, we
                                             : (weft_transfer_use){p->worker, p->buffer.handle, e->entry_bytes, NULL});
 }
 
+/* With bad options it is an exchange of nothing, which ranks with other options see as an error and not as a hang. */
+static weft_status describe_or_empty(const weft_channel *channel, weft_side_name from, const weft_halo_options *options,
+                                     exchange *e) {
+  const weft_status status = describe_exchange(channel, from, options, e);
+  if (status != WEFT_OK) *e = (exchange){.from = from, .pack.width = 1, .unpack.width = 1};
+  return status;
+}
+
 weft_status weft_channel_begin(weft_channel *channel, weft_side_name from, const weft_halo_options *options) {
   exchange e;
-  WEFT_TRY(describe_exchange(channel, from, options, &e));
+  const weft_status status = describe_or_empty(channel, from, options, &e);
   for (int part = 0; part < channel->part_count; part++) {
     WEFT_TRY(submit_move(channel, channel->ports[part], &e, true));
     WEFT_TRY(submit_messages(channel->ports[part], &e, WEFT_SEND));
     WEFT_TRY(submit_messages(channel->ports[part], &e, WEFT_RECEIVE));
   }
-  return WEFT_OK;
+  return status;
 }
 
 weft_status weft_channel_end(weft_channel *channel, weft_side_name from, const weft_halo_options *options) {
   exchange e;
-  WEFT_TRY(describe_exchange(channel, from, options, &e));
+  const weft_status status = describe_or_empty(channel, from, options, &e);
   for (int part = 0; part < channel->part_count; part++)
     WEFT_TRY(submit_move(channel, channel->ports[part], &e, false));
-  return WEFT_OK;
+  return status;
 }
 
 /* Packing for a sum does that. */

@@ -86,7 +86,7 @@ static void start_offers(const weft_context *context, weft_links *links) {
 
 void weft_links_connect(weft_context *context, weft_links *links) {
   if (links->count == 0) return;
-  if (context->node >= 0) (void)weft_shared_create(links->count * sizeof(weft_signal), &links->signals);
+  (void)weft_shared_create(context, links->count * sizeof(weft_signal), &links->signals);
   start_offers(context, links);
   for (handshake *h = links->first; h; h = h->next) {
     const weft_link *l = &h->link;

@@ -10,7 +10,7 @@
 
 static weft_status find_memory(weft_region *region) {
   if (!weft_worker_is_gpu(region->worker)) {
-    WEFT_TRY(weft_shared_create(region->bytes, &region->shared));
+    WEFT_TRY(weft_shared_create(region->context, region->bytes, &region->shared));
     region->memory = region->shared.memory;
     return WEFT_OK;
   }

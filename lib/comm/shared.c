@@ -1,6 +1,8 @@
 /* Memory that the other ranks of a node can map, through /proc. */
 #include "lib/comm/shared.h"
 
+#include "lib/runtime/context.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,18 +20,20 @@ static char *map(size_t bytes, int file) {
   return memory == MAP_FAILED ? NULL : memory; // NOLINT(performance-no-int-to-ptr): the system's constant
 }
 
-weft_status weft_shared_create(size_t bytes, weft_shared *region) {
+weft_status weft_shared_create(const weft_context *context, size_t bytes, weft_shared *region) {
   *region = (weft_shared){.key = {.process = getpid(), .bytes = bytes ? bytes : 1}};
   /* Unlike a file, private memory is refused at once if the system could never provide it. */
   char *private = map(region->key.bytes, -1);
   WEFT_CHECK(private, WEFT_ERROR_MEMORY, "out of memory for %zu bytes", bytes);
-  const int file = memfd_create("weft", MFD_CLOEXEC);
+  const int file = context->node >= 0 ? memfd_create("weft", MFD_CLOEXEC) : -1;
   struct stat status = {0};
-  if (file >= 0 && ftruncate(file, (off_t)region->key.bytes) == 0 && fstat(file, &status) == 0)
+  if (file >= 0 && file < sysconf(_SC_OPEN_MAX) / 2 && ftruncate(file, (off_t)region->key.bytes) == 0 &&
+      fstat(file, &status) == 0)
     region->memory = map(region->key.bytes, file);
   if (!region->memory) {
     if (file >= 0) close(file);
     region->memory = private;
+    if (bytes >= WEFT_HUGE_BUFFER) (void)madvise(private, bytes, MADV_HUGEPAGE);
     return WEFT_OK;
   }
   munmap(private, region->key.bytes);

@@ -3,7 +3,7 @@
 #ifndef WEFT_COMM_SHARED_H
 #define WEFT_COMM_SHARED_H
 
-#include <weft/base.h>
+#include <weft/context.h>
 
 /* What another process needs to map a region. */
 typedef struct {
@@ -19,8 +19,9 @@ typedef struct {
   bool open; /* others can map it */
 } weft_shared;
 
-/* Zeroed. Where the system refuses to share, the memory is private. */
-weft_status weft_shared_create(size_t bytes, weft_shared *region);
+/* Zeroed. It is private if the rank shares with none, if the system refuses, or if file descriptors are running short.
+ */
+weft_status weft_shared_create(const weft_context *context, size_t bytes, weft_shared *region);
 
 /* Maps another process's region, if it can. */
 bool weft_shared_map(const weft_shared_key *key, weft_shared *region);

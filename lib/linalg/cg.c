@@ -125,9 +125,9 @@ weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_o
 
 void weft_solver_destroy(weft_solver *solver) {
   if (!solver) return;
-  weft_alarm_unwatch(solver->context, &solver->watcher);
   weft_graph_destroy(solver->iteration);
   weft_buffer_destroy(&solver->state);
+  weft_alarm_unwatch(solver->context, &solver->watcher);
   weft_buffer_destroy(&solver->progress);
   for (int i = 0; i < WEFT_COUNT(solver->sums); i++) weft_scalar_destroy(solver->sums[i]);
   weft_vector *vectors[] = {solver->r, solver->p, solver->q, solver->e, solver->d};

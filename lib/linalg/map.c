@@ -28,7 +28,8 @@ static weft_status check_map(const weft_map *map) {
                (int)v->ghosts);
   }
   for (int s = 0; s < map->scalar_count; s++)
-    WEFT_CHECK(map->scalars[s], WEFT_ERROR_ARGUMENT, "weft_vector_map: scalar %d is NULL", s);
+    WEFT_CHECK(map->scalars[s] && map->scalars[s]->context == map->vectors->vector->layout->context,
+               WEFT_ERROR_ARGUMENT, "weft_vector_map: scalar %d is NULL, or of another context", s);
   return WEFT_OK;
 }
 

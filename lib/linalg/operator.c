@@ -2,7 +2,8 @@
 #include "lib/linalg/operator.h"
 
 #include "lib/linalg/vector.h"
-#include "lib/runtime/error.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 
 #include <stdlib.h>
 
@@ -24,11 +25,18 @@ weft_status weft_operator_create(weft_layout *layout, const weft_operator_method
 }
 
 void weft_operator_destroy(weft_operator *op) {
-  if (op && op->methods.destroy) op->methods.destroy(op->data);
+  if (!op) return;
+  weft_context *context = op->layout->context;
+  weft_graph_forget(context, op);
+  weft_backlog_drain(&context->backlog); /* which tasks use its data is not known */
+  if (op->methods.destroy) op->methods.destroy(op->data);
   free(op);
 }
 
-void weft_operator_changed(weft_operator *op) { op->version++; }
+void weft_operator_changed(weft_operator *op) {
+  op->version++;
+  weft_graph_outdate(op->layout->context, op);
+}
 
 weft_layout *weft_operator_layout(const weft_operator *op) { return op->layout; }
 
@@ -37,7 +45,7 @@ static weft_status check_vector(const char *call, const weft_operator *op, const
   WEFT_TRY(v && v->type == WEFT_FLOAT && op->methods.takes_floats ? weft_vector_check_dense(v)
                                                                   : weft_vector_check(call, v));
   WEFT_CHECK(v->layout == op->layout, WEFT_ERROR_ARGUMENT, "%s: the vector's layout is not the operator's", call);
-  return WEFT_OK;
+  return weft_graph_note(op->layout->context, op);
 }
 
 weft_status weft_operator_apply(weft_operator *op, weft_vector *x, weft_vector *y) {

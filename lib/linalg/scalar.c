@@ -38,7 +38,7 @@ static weft_status build(weft_context *context, int count, weft_scalar **scalar)
   *s = (weft_scalar){.pool = pool, .context = context, .count = count};
   WEFT_TRY(weft_tags_reserve(context, 1, &s->tag));
   if (context->rank_count > 1 && !weft_home_is_gpu(context, 0)) {
-    WEFT_TRY(weft_shared_create(value_count(s) * sizeof(double), &s->shared));
+    WEFT_TRY(weft_shared_create(context, value_count(s) * sizeof(double), &s->shared));
     weft_buffer_borrow(context, weft_home(context, 0), s->shared.memory, value_count(s), sizeof(double), &s->value);
   } else {
     WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PINNED, value_count(s), sizeof(double), &s->value));

@@ -4,6 +4,7 @@
 #include "codelets/vector/codelets.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/gpu.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/resident.h"
 
@@ -92,7 +93,7 @@ static weft_status allocate(weft_vector description, const weft_type_facts *type
   weft_shared *shared = &(*vector)->shared;
   size_t offset = 0;
   for (int p = 0; !arrays && p < part_count; p++) offset += shared_bytes(*vector, type, p);
-  if (offset > 0) WEFT_TRY(weft_shared_create(offset, shared));
+  if (offset > 0) WEFT_TRY(weft_shared_create(description.layout->context, offset, shared));
   for (int p = 0; p < part_count; p++) {
     const size_t bytes = arrays ? 0 : shared_bytes(*vector, type, p);
     offset -= bytes;
@@ -114,6 +115,7 @@ static weft_status build(weft_layout *layout, int block, weft_type type, const w
   weft_channel_part *ends = NULL;
   WEFT_TRY_ALL(context,
                allocate((weft_vector){.layout = layout, .block = block, .type = type}, &facts, arrays, &ends, vector));
+  weft_ranks_allreduce(context->comm, &(*vector)->strided, 1, MPI_INT, MPI_MAX);
   WEFT_TRY(weft_channel_create(layout, &facts, block, ends, &(*vector)->channel));
   weft_shared_close(&(*vector)->shared);
   return WEFT_OK;
@@ -147,6 +149,7 @@ weft_status weft_vector_wrap(weft_layout *layout, int block, weft_type type, con
 
 void weft_vector_destroy(weft_vector *vector) {
   if (!vector) return;
+  weft_graph_forget(vector->layout->context, vector);
   const int part_count = vector->parts ? vector->layout->part_count : 0;
   for (int p = 0; p < part_count; p++) weft_vector_release(vector, p);
   weft_channel_stop(vector->channel);
@@ -174,7 +177,7 @@ starpu_data_handle_t weft_vector_ghosts(const weft_vector *vector, int part) {
 weft_status weft_vector_check_dense(const weft_vector *vector) {
   WEFT_CHECK(!vector->strided, WEFT_ERROR_UNSUPPORTED,
              "a vector on an array with strides of its own serves for ghost exchange alone");
-  return WEFT_OK;
+  return weft_graph_note(vector->layout->context, vector);
 }
 
 weft_status weft_vector_check(const char *call, const weft_vector *x) {

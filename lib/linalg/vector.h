@@ -18,7 +18,7 @@ struct weft_vector {
   weft_layout *layout;
   int block;
   weft_type type;
-  bool strided;
+  int strided; /* on any rank */
   weft_vector_part *parts;
   weft_shared shared; /* the owned arrays that the node's other ranks read */
   weft_channel *channel;
@@ -36,7 +36,8 @@ weft_status weft_vector_check_alike(const char *call, const weft_vector *x, cons
 
 weft_status weft_vector_check_part(const weft_vector *vector, int part);
 
-/* Fails for an application's array whose strides only ghost exchange understands. */
+/* Fails for an application's array whose strides only ghost exchange understands. Like the other checks, it
+ * ties a graph that is being recorded to the vector. */
 weft_status weft_vector_check_dense(const weft_vector *vector);
 
 /* weft_halo_accumulate() in its two halves. The first uses only the ghosts and the second only the owned entries, so

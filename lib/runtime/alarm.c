@@ -37,7 +37,6 @@ static void ask(weft_context *context, weft_watcher *watcher) {
 void weft_alarm_unwatch(weft_context *context, weft_watcher *watcher) {
   for (weft_watcher **link = &context->watchers; *link; link = &(*link)->next) {
     if (*link != watcher) continue;
-    weft_backlog_drain(&context->backlog);
     if (*weft_alarm_flag(context)) ask(context, watcher);
     *link = watcher->next;
     return;

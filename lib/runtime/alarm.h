@@ -21,7 +21,8 @@ void weft_alarm_raise(weft_context *context, weft_status status, const char *mes
 
 void weft_alarm_watch(weft_context *context, weft_watcher *watcher);
 
-/* Call it before the owner's buffers go. An error that nobody has heard of yet is kept for the next wait. */
+/* Call it once the owner's tasks that may fail are done. An error that nobody has heard of yet is kept for the next
+ * wait. */
 void weft_alarm_unwatch(weft_context *context, weft_watcher *watcher);
 
 #endif

@@ -46,7 +46,9 @@ static weft_status start(weft_context *context, weft_options options) {
   WEFT_TRY_ALL(context, weft_options_complete(&options));
   context->node = context->rank;
   weft_ranks_broadcast(context->node_comm, &context->node, sizeof context->node, 0);
-  if (options.shared_memory == WEFT_OFF) context->node = -1;
+  int on_node = 0;
+  MPI_Comm_size(context->node_comm, &on_node);
+  if (options.shared_memory == WEFT_OFF || on_node == 1) context->node = -1;
   WEFT_TRY_ALL(context, weft_share_create(context->node_comm, &options, &context->share));
   WEFT_TRY(weft_trace_create(context, &options));
   WEFT_TRY(weft_engine_start(context->comm, context->node_comm, &context->share));

@@ -18,7 +18,7 @@ struct weft_context {
   MPI_Comm message_comm; /* for tasks */
   MPI_Comm node_comm;
   int rank, rank_count;
-  int node;            /* the lowest rank of this node; -1 if memory is not to be shared */
+  int node;            /* the lowest rank of this node; -1 if no memory is to be shared */
   bool cuda_aware_mpi; /* it takes device memory */
 
   weft_share share;

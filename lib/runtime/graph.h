@@ -23,8 +23,15 @@ weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, 
 /* Fails while a graph is being recorded. */
 weft_status weft_graph_check_may_wait(const weft_context *context);
 
-/* The handle is about to go: graphs that use it can no longer be replayed. */
-void weft_graph_forget(weft_context *context, starpu_data_handle_t handle);
+/* Ties the graph that is being recorded, if any, to an object, even if this rank records no task on it. */
+weft_status weft_graph_note(weft_context *context, const void *object);
+
+/* The object or handle is about to go: graphs that use it can no longer be replayed. */
+void weft_graph_forget(weft_context *context, const void *object);
+
+/* The same for an object that has changed. That may happen between the calls of a recording. */
+void weft_graph_outdate(weft_context *context, const void *object);
+
 bool weft_graph_is_broken(const weft_graph *graph);
 
 /* Drops any recording that was not ended. */

@@ -54,6 +54,8 @@ struct weft_graph {
   int step_count;
   weft_step *first_step, *last_step;
 
+  struct weft_note *notes;
+
   int buffer_count;
   struct starpu_data_descr *buffers; /* each handle once, in the order of their addresses */
   int node_count, root_count, sink_count;

@@ -131,7 +131,8 @@ static weft_status find_edges(planner *p, const usage *accesses, size_t count) {
 static weft_node_kind kind_of(const weft_step *step) {
   if (step->child) return WEFT_NODE_CHILD;
   const weft_task *task = &step->task;
-  if (task->worker == WEFT_ANY_WORKER || (task->foreign && !task->foreign_fusable)) return WEFT_NODE_TASK;
+  if (task->worker == WEFT_ANY_WORKER || (task->foreign && (!task->foreign_fusable || task->foreign->can_execute)))
+    return WEFT_NODE_TASK;
   bool in_place = starpu_memory_nodes_get_count() == 1;
   for (int i = 0; i < task->buffer_count; i++) {
     if (task->buffers[i].mode & ~STARPU_RW) return WEFT_NODE_TASK;

@@ -63,7 +63,7 @@ weft_status weft_graph_record(weft_graph *graph, const weft_task *task) {
 
 static weft_status check_whole(const weft_graph *graph) {
   WEFT_CHECK(!graph->broken, WEFT_ERROR_ARGUMENT,
-             "the graph uses an object that has been destroyed, or made anew: record it again");
+             "the graph uses an object that has been destroyed or changed: record it again");
   return WEFT_OK;
 }
 
@@ -98,8 +98,31 @@ void weft_graph_abandon(weft_context *context) {
   for (weft_graph *graph; (graph = context->recording); weft_graph_destroy(graph)) context->recording = graph->outer;
 }
 
+typedef struct weft_note {
+  const void *object;
+  struct weft_note *next;
+} note;
+
+static bool has_note(const weft_graph *graph, const void *object) {
+  const note *found = graph->notes;
+  while (found && found->object != object) found = found->next;
+  return found;
+}
+
+weft_status weft_graph_note(weft_context *context, const void *object) {
+  weft_graph *graph = context->recording;
+  if (!graph || has_note(graph, object)) return WEFT_OK;
+  note *added = NULL;
+  WEFT_NEW(&graph->pool, added, 1);
+  *added = (note){object, graph->notes};
+  graph->notes = added;
+  return WEFT_OK;
+}
+
 weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard) {
   WEFT_TRY(check_whole(graph));
+  for (const note *n = graph->notes; graph->context->recording && n; n = n->next)
+    WEFT_TRY(weft_graph_note(graph->context, n->object));
   if (graph->step_count == 0) return WEFT_OK;
   weft_graph *recording = graph->context->recording;
   weft_trace *trace = graph->context->trace;
@@ -134,8 +157,15 @@ static bool uses(const weft_graph *graph, starpu_data_handle_t handle) {
   return false;
 }
 
-void weft_graph_forget(weft_context *context, starpu_data_handle_t handle) {
-  for (weft_graph *graph = context->graphs; graph; graph = graph->next) graph->broken |= uses(graph, handle);
+void weft_graph_forget(weft_context *context, const void *object) {
+  for (weft_graph *graph = context->graphs; graph; graph = graph->next)
+    graph->broken |= has_note(graph, object) || uses(graph, (starpu_data_handle_t)object);
+}
+
+/* A graph has its buffers once its recording has ended. */
+void weft_graph_outdate(weft_context *context, const void *object) {
+  for (weft_graph *graph = context->graphs; graph; graph = graph->next)
+    graph->broken |= graph->buffers && has_note(graph, object);
 }
 
 bool weft_graph_is_broken(const weft_graph *graph) { return graph->broken; }

@@ -85,6 +85,13 @@ static void run_job(weft_job *job) {
   if (!weft_pending_end_diversion()) finish_node(node);
 }
 
+static void start_task(weft_node *node) {
+  if (weft_reusable_task_submit(&node->task)) return;
+  weft_error_set("no worker can run the codelet %s", weft_task_name(&node->steps[0]->task));
+  weft_alarm_raise(node->graph->context, WEFT_ERROR_RUNTIME, weft_error_message());
+  finish_node(node);
+}
+
 static void start_node(weft_node *node) {
   const weft_step *step = node->steps[0];
   if (node->kind == WEFT_NODE_JOB)
@@ -92,7 +99,7 @@ static void start_node(weft_node *node) {
   else if (node->kind == WEFT_NODE_CHILD)
     begin_replay(step->child, step->condition, NULL, node);
   else
-    weft_reusable_task_submit(&node->task);
+    start_task(node);
 }
 
 static weft_status equip_job(weft_node *node) {

@@ -87,11 +87,11 @@ static void await_end(const weft_reusable_task *task, unsigned long turn) {
   while (task->submissions > turn && !starpu_task_finished(task->tasks[turn])) sched_yield();
 }
 
-/* The only error, that no worker can run it, was ruled out when an application's codelet was recorded. */
-void weft_reusable_task_submit(weft_reusable_task *task) {
+bool weft_reusable_task_submit(weft_reusable_task *task) {
   await_end(task, task->submissions % 2);
-  const int error = starpu_task_submit(task->tasks[task->submissions++ % 2]);
-  (void)error;
+  if (starpu_task_submit(task->tasks[task->submissions++ % 2]) == 0) return true;
+  task->submissions--;
+  return false;
 }
 
 void weft_reusable_task_destroy(weft_reusable_task *task) {

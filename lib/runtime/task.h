@@ -21,8 +21,8 @@ typedef struct {
 weft_status weft_reusable_task_make(const weft_task *description, void (*finished)(void *), void *argument,
                                     weft_reusable_task *task);
 
-/* From any thread. */
-void weft_reusable_task_submit(weft_reusable_task *task);
+/* From any thread. False if the codelet refuses every worker that it may run on. */
+bool weft_reusable_task_submit(weft_reusable_task *task);
 
 /* Waits until StarPU is done with the task, and leaves it {0}. */
 void weft_reusable_task_destroy(weft_reusable_task *task);

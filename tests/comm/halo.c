@@ -195,6 +195,9 @@ START_TEST(ranks_that_disagree_get_errors)
              "block of 4");
   TEST_OK(weft_halo_update_with(v, &(weft_halo_options){.column_count = rank ? 2 : 3}));
   TEST_FAILS(weft_wait(context), WEFT_ERROR_ARGUMENT, "another size");
+  ck_assert_int_eq(weft_halo_update_with(v, &(weft_halo_options){.column_count = rank ? 4 : 5}),
+                   rank ? WEFT_OK : WEFT_ERROR_ARGUMENT);
+  TEST_FAILS(weft_wait(context), WEFT_ERROR_ARGUMENT, "another size");
   TEST_OK(weft_halo_update(v));
   TEST_OK(weft_wait(context));
   weft_vector_destroy(v);
@@ -213,7 +216,8 @@ START_TEST(bad_arrays_are_refused)
              "strides of 1 and 3");
   TEST_FAILS(weft_vector_wrap(layout, 3, WEFT_DOUBLE, first ? NULL : &(weft_array){.values = values}, &v),
              WEFT_ERROR_ARGUMENT, "NULL");
-  TEST_OK(weft_vector_wrap(layout, 3, WEFT_DOUBLE, &(weft_array){values, 1, 4}, &v));
+  TEST_OK(weft_vector_wrap(layout, 3, WEFT_DOUBLE,
+                           first ? &(weft_array){values, 1, 4} : &(weft_array){.values = values}, &v));
   TEST_FAILS(weft_vector_set(v, 1), WEFT_ERROR_UNSUPPORTED, "ghost exchange alone");
   weft_vector_destroy(v);
   free_own_memory(values);

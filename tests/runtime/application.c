@@ -4,10 +4,13 @@
 #include "tests/linalg/fill.h"
 
 #include <fcntl.h>
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <weft/graph.h>
+#include <weft/operator.h>
 #include <weft/task.h>
 
 static double *array(void *buffers[], int i) { return weft_data(buffers, i); }
@@ -118,6 +121,78 @@ START_TEST(plain_starpu_tasks_fall_between_replays)
 }
 END_TEST
 
+static void dawdle(void *buffers[], void *arguments) {
+  (void)buffers;
+  usleep(50000);
+  ++**(atomic_int **)arguments;
+}
+
+static atomic_int dawdled;
+
+static weft_status apply_slowly(void *unused, weft_vector *x, weft_vector *y) {
+  (void)unused, (void)x;
+  static struct starpu_codelet codelet = {.cpu_funcs = {dawdle}, .nbuffers = 1, .modes = {STARPU_RW}};
+  return weft_vector_map(&(weft_map){&codelet, 1, &(weft_map_vector){y, WEFT_READ_WRITE, WEFT_GHOSTS_UNUSED},
+                                     .arguments = (const void *)&(atomic_int *){&dawdled},
+                                     .arguments_size = sizeof(atomic_int *)});
+}
+
+static void expect_both_parts_done(void *unused) {
+  (void)unused;
+  ck_assert_int_eq(dawdled, 2);
+}
+
+/* Freed memory is overwritten, so that a task which still read it would crash. */
+START_TEST(destroying_waits_for_tasks_in_flight)
+{
+  skip_without_cpu_workers();
+  mallopt(M_PERTURB, 165);
+  const int rank = weft_rank(test_context());
+  const weft_located_part parts[] = {{5, 1, &(weft_location){rank, 1, 2}}, {5, 1, &(weft_location){rank, 0, 3}}};
+  weft_layout *layout = NULL;
+  weft_operator *op = NULL;
+  TEST_OK(weft_layout_create_located(test_context(), 2, parts, &layout));
+  TEST_OK(weft_operator_create(
+      layout, &(weft_operator_methods){.apply = apply_slowly, .destroy = expect_both_parts_done}, NULL, &op));
+  weft_vector *x = filled_vector(layout, 1, NULL), *y = filled_vector(layout, 1, NULL);
+  TEST_OK(weft_operator_apply(op, x, y));
+  weft_operator_destroy(op);
+  TEST_OK(apply_slowly(NULL, x, y));
+  TEST_OK(weft_halo_update(y));
+  weft_vector_destroy(y);
+  ck_assert_int_eq(dawdled, 4);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+  mallopt(M_PERTURB, 0);
+}
+END_TEST
+
+static int refuse(unsigned worker, struct starpu_task *task, unsigned implementation) {
+  (void)worker, (void)task, (void)implementation;
+  return 0;
+}
+
+START_TEST(a_codelet_that_refuses_its_worker_fails_the_replay)
+{
+  skip_without_cpu_workers();
+  static struct starpu_codelet codelet = {
+      .name = "picky", .can_execute = refuse, .cpu_funcs = {add_one}, .nbuffers = 1, .modes = {STARPU_RW}};
+  weft_layout *layout = NULL;
+  weft_graph *graph = NULL;
+  TEST_OK(weft_layout_create_even(test_context(), 10, &layout));
+  weft_vector *x = filled_vector(layout, 1, NULL);
+  TEST_OK(weft_graph_begin(test_context()));
+  TEST_OK(weft_vector_map(
+      &(weft_map){&codelet, 1, &(weft_map_vector){x, WEFT_READ_WRITE, WEFT_GHOSTS_UNUSED}, .fusable = true}));
+  TEST_OK(weft_graph_end(test_context(), &graph));
+  TEST_OK(weft_graph_replay(graph));
+  TEST_FAILS(weft_wait(test_context()), WEFT_ERROR_RUNTIME, "no worker can run the codelet picky");
+  weft_graph_destroy(graph);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
 /* More tasks than submission runs ahead by wait for a part that this thread holds. */
 START_TEST(throttling_never_deadlocks_and_futures_can_be_tested)
 {
@@ -195,6 +270,8 @@ Suite *test_suite(void) {
   TCase *tests = tcase_create("application");
   tcase_add_loop_test(tests, maps_exchange_ghosts, 0, 3);
   tcase_add_test(tests, plain_starpu_tasks_fall_between_replays);
+  tcase_add_test(tests, destroying_waits_for_tasks_in_flight);
+  tcase_add_test(tests, a_codelet_that_refuses_its_worker_fails_the_replay);
   tcase_add_test(tests, throttling_never_deadlocks_and_futures_can_be_tested);
   tcase_add_loop_test(tests, stalls_are_reported, 0, 2);
   suite_add_tcase(suite, tests);

@@ -152,6 +152,8 @@ START_TEST(solves_can_be_recorded)
   TEST_FAILS(weft_scalar_get(w.scalars[0], sums), WEFT_ERROR_NUMERICAL, "an earlier task failed");
   TEST_FAILS(weft_wait(context), WEFT_ERROR_NUMERICAL, "NaN");
   TEST_OK(weft_wait(context));
+  weft_operator_changed(ops[1]);
+  TEST_FAILS(weft_graph_replay(graph), WEFT_ERROR_ARGUMENT, "record it again");
   weft_graph_destroy(graph);
   for (int i = 0; i < 2; i++) weft_solver_destroy(solvers[i]), weft_operator_destroy(ops[i]);
   workspace_destroy(&w);
@@ -189,7 +191,7 @@ START_TEST(misuse_is_refused)
   weft_context *context = test_context();
   weft_layout *layout = NULL;
   weft_graph *graph = NULL;
-  TEST_OK(weft_layout_create_even(context, 10, &layout));
+  TEST_OK(weft_layout_create_even(context, weft_rank(context) == 1 ? 0 : 10, &layout));
   workspace w = workspace_create(layout);
   TEST_FAILS(weft_graph_end(context, &graph), WEFT_ERROR_ARGUMENT, "without weft_graph_begin");
   TEST_OK(weft_graph_begin(context));

@@ -24,10 +24,11 @@ typedef struct {
 weft_status weft_operator_create(weft_layout *layout, const weft_operator_methods *methods, void *data,
                                  weft_operator **op);
 
-/** Waits for the tasks that use the operator. Collective. */
+/** Waits for all of the context's tasks on this rank. Collective. */
 void weft_operator_destroy(weft_operator *op);
 
-/** Tells solvers that the operator's values have changed, so that they prepare again. Collective. */
+/** Tells solvers that the operator's values have changed, so that they prepare again. Graphs that were
+ *  recorded with it must be recorded again. Collective. */
 void weft_operator_changed(weft_operator *op);
 
 weft_layout *weft_operator_layout(const weft_operator *op);
