@@ -125,7 +125,7 @@ static void check_known_counts(const char *folder, int replays) {
   ck_assert_int_eq(count_tasks(folder, "vector_combine", "direct"), 2 * ranks * DIRECT);
   ck_assert_int_eq(count_tasks(folder, "vector_combine", "early"), 2 * ranks * replays);
   ck_assert_int_eq(count_tasks(folder, "vector_combine", AWKWARD_PRINTED), 2 * ranks * replays);
-  ck_assert_int_eq(count_tasks(folder, "send", "exchange"), updates);
+  ck_assert_int_eq(count_tasks(folder, "send", "exchange") + count_tasks(folder, "send_staged", "exchange"), updates);
   ck_assert_int_eq(count_tasks(folder, "cg_residual", "solve"), ranks * iterations);
   ck_assert_int_eq(count_tasks(folder, AWKWARD_PRINTED, "solve"), ranks);
   for (weft_event_kind kind = WEFT_EVENT_SEND_BEGIN; kind <= WEFT_EVENT_RECEIVE_END; kind++)
