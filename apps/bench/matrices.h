@@ -1,4 +1,5 @@
-/* The matrices of the `spmv` benchmark and of its peers. They are square, and made row by row from a kind and a size. */
+/* The matrices of the `spmv` benchmark and of its peers. They are square, and made row by row from a kind and a size.
+ */
 #ifndef WEFT_BENCH_MATRICES_H
 #define WEFT_BENCH_MATRICES_H
 
@@ -26,11 +27,17 @@ static inline uint64_t mixed(uint64_t x) {
   return x ^ x >> 31;
 }
 
-static inline double uniform(int64_t a, int64_t b) { return (double)(mixed(((uint64_t)a << 20) + (uint64_t)b + 1) >> 11) / 0x1p53; }
+static inline double uniform(int64_t a, int64_t b) {
+  return (double)(mixed(((uint64_t)a << 20) + (uint64_t)b + 1) >> 11) / 0x1p53;
+}
 
-static inline int64_t recipe_side(matrix_recipe r) { return r.kind == ELEMENTS ? (int64_t)r.size * r.detail + 1 : r.size; }
+static inline int64_t recipe_side(matrix_recipe r) {
+  return r.kind == ELEMENTS ? (int64_t)r.size * r.detail + 1 : r.size;
+}
 
-static inline int64_t recipe_rows(matrix_recipe r) { return r.kind >= POWER_LAW ? r.size : recipe_side(r) * recipe_side(r) * recipe_side(r); }
+static inline int64_t recipe_rows(matrix_recipe r) {
+  return r.kind >= POWER_LAW ? r.size : recipe_side(r) * recipe_side(r) * recipe_side(r);
+}
 
 static inline int grid_row(matrix_recipe r, int64_t row, int64_t *columns) {
   const int64_t side = recipe_side(r), at[3] = {row % side, row / side % side, row / side / side};
@@ -47,7 +54,8 @@ static inline int grid_row(matrix_recipe r, int64_t row, int64_t *columns) {
     for (int64_t y = low[1]; y <= high[1]; y++)
       for (int64_t x = low[0]; x <= high[0]; x++, place++) {
         const int off_axis = (x != at[0]) + (y != at[1]) + (z != at[2]);
-        if (r.kind == ELEMENTS || off_axis == 0 || (r.kind == SEVEN_POINT ? off_axis == 1 : uniform(row, place) * 124 < r.detail))
+        if (r.kind == ELEMENTS || off_axis == 0 ||
+            (r.kind == SEVEN_POINT ? off_axis == 1 : uniform(row, place) * 124 < r.detail))
           columns[count++] = (z * side + y) * side + x;
       }
   return count;
@@ -56,7 +64,8 @@ static inline int grid_row(matrix_recipe r, int64_t row, int64_t *columns) {
 /* Writes the row's columns, which rise, and returns how many there are. */
 static inline int recipe_row(matrix_recipe r, int64_t row, int64_t *columns) {
   if (r.kind < POWER_LAW) return grid_row(r, row, columns);
-  const int length = r.kind == SCATTERED ? r.detail : (int)fmin(LONGEST_ROW, 3 / pow(1 - uniform(row, LONGEST_ROW), 0.8));
+  const int length =
+      r.kind == SCATTERED ? r.detail : (int)fmin(LONGEST_ROW, 3 / pow(1 - uniform(row, LONGEST_ROW), 0.8));
   int count = 0;
   for (int i = 0; i < length; i++) {
     const double u = (i + uniform(row, i)) / length;
@@ -78,14 +87,16 @@ static inline recipe_csr recipe_rows_from(matrix_recipe r, int64_t first, int64_
   for (int64_t i = 0; csr.starts && i < csr.row_count; i++) {
     if ((size_t)csr.starts[i] + LONGEST_ROW > room) {
       room = 2 * room + 2 * (size_t)LONGEST_ROW;
-      csr.columns = (int64_t *)reallocarray(csr.columns, room, sizeof(int64_t)); // NOLINT(bugprone-suspicious-realloc-usage)
+      csr.columns =
+          (int64_t *)reallocarray(csr.columns, room, sizeof(int64_t)); // NOLINT(bugprone-suspicious-realloc-usage)
       if (!csr.columns) return csr;
     }
     csr.starts[i + 1] = csr.starts[i] + recipe_row(r, first + i, csr.columns + csr.starts[i]);
   }
   csr.values = (double *)calloc(room + 1, sizeof(double));
   for (int64_t i = 0; csr.values && csr.starts && i < csr.row_count; i++)
-    for (int64_t e = csr.starts[i]; e < csr.starts[i + 1]; e++) csr.values[e] = (double)((first + i + 3 * csr.columns[e]) % 1009) / 1009 - 0.3;
+    for (int64_t e = csr.starts[i]; e < csr.starts[i + 1]; e++)
+      csr.values[e] = (double)((first + i + 3 * csr.columns[e]) % 1009) / 1009 - 0.3;
   return csr;
 }
 

@@ -19,7 +19,8 @@ static weft_status multiply(void *data) {
 static weft_status set_up(weft_context *context, matrix_recipe recipe, product *p) {
   const int64_t rows = recipe_rows(recipe), rank = weft_rank(context), ranks = weft_rank_count(context);
   recipe_csr own = recipe_rows_from(recipe, rows * rank / ranks, rows * (rank + 1) / ranks);
-  const weft_status status = weft_matrix_create_csr(context, &(weft_csr){own.row_count, own.row_count, own.starts, own.columns, own.values, WEFT_DOUBLE}, &p->matrix);
+  const weft_status status = weft_matrix_create_csr(
+      context, &(weft_csr){own.row_count, own.row_count, own.starts, own.columns, own.values, WEFT_DOUBLE}, &p->matrix);
   recipe_free(&own);
   WEFT_TRY(status);
   weft_layout *layout = weft_matrix_get_facts(p->matrix)->row_layout;
@@ -35,7 +36,8 @@ static weft_status set_up(weft_context *context, matrix_recipe recipe, product *
   return weft_scalar_create(context, 1, &p->square);
 }
 
-static weft_status time_case(const command_line *line, const char *kind, matrix_recipe recipe, double budget, product *p) {
+static weft_status time_case(const command_line *line, const char *kind, matrix_recipe recipe, double budget,
+                             product *p) {
   WEFT_TRY(set_up(line->context, recipe, p));
   for (p->orientation = WEFT_AS_IS; p->orientation <= WEFT_TRANSPOSED; p->orientation++) {
     double seconds = 0, check = 0;
@@ -44,9 +46,11 @@ static weft_status time_case(const command_line *line, const char *kind, matrix_
     WEFT_TRY(weft_vector_dot(p->y, p->y, p->square));
     WEFT_TRY(weft_scalar_get(p->square, &check));
     char name[96];
-    snprintf(name, sizeof name, "%s, %.2g M entries%s", kind, (double)weft_matrix_get_facts(p->matrix)->entries / 1e6, p->orientation ? ", transposed" : "");
-    WEFT_TRY(print_result(line, json_pack("{ss ss sf sf s[iii] si}", "case", name, "unit", "us", "value", 1e6 * seconds, "check", check,
-                                          "recipe", recipe.kind, recipe.size, recipe.detail, "transposed", (int)p->orientation)));
+    snprintf(name, sizeof name, "%s, %.2g M entries%s", kind, (double)weft_matrix_get_facts(p->matrix)->entries / 1e6,
+             p->orientation ? ", transposed" : "");
+    WEFT_TRY(print_result(line, json_pack("{ss ss sf sf s[iii] si}", "case", name, "unit", "us", "value", 1e6 * seconds,
+                                          "check", check, "recipe", recipe.kind, recipe.size, recipe.detail,
+                                          "transposed", (int)p->orientation)));
   }
   return WEFT_OK;
 }
@@ -56,15 +60,17 @@ static const struct {
   matrix_kind kind;
   int detail;
   int sizes[3]; /* small, for a core, and for a GPU */
-} kinds[] = {{"7-point", SEVEN_POINT, 0, {40, 110, 190}},       {"27-point", ELEMENTS, 1, {24, 70, 124}},
-             {"elements of degree 2", ELEMENTS, 2, {9, 26, 45}}, {"elements of degree 4", ELEMENTS, 4, {3, 8, 15}},
-             {"unstructured", UNSTRUCTURED, 14, {30, 80, 140}},  {"power law", POWER_LAW, 0, {30000, 600000, 3000000}},
-             {"scattered", SCATTERED, 12, {40000, 600000, 3000000}}};
+} kinds[] = {
+    {"7-point", SEVEN_POINT, 0, {40, 110, 190}},           {"27-point", ELEMENTS, 1, {24, 70, 124}},
+    {"elements of degree 2", ELEMENTS, 2, {9, 26, 45}},    {"elements of degree 4", ELEMENTS, 4, {3, 8, 15}},
+    {"unstructured", UNSTRUCTURED, 14, {30, 80, 140}},     {"power law", POWER_LAW, 0, {30000, 600000, 3000000}},
+    {"scattered", SCATTERED, 12, {40000, 600000, 3000000}}};
 
 static weft_status run(const command_line *line, bool quick) {
   for (int k = 0; k < (int)(sizeof kinds / sizeof *kinds); k++) {
     for (int large = quick && k != 1 && k != 5; large < 2; large++) {
-      const matrix_recipe recipe = {(int)kinds[k].kind, kinds[k].sizes[large ? 1 + bench_on_gpu(line->context) : 0], kinds[k].detail};
+      const matrix_recipe recipe = {(int)kinds[k].kind, kinds[k].sizes[large ? 1 + bench_on_gpu(line->context) : 0],
+                                    kinds[k].detail};
       product p = {0};
       const weft_status status = time_case(line, kinds[k].name, recipe, quick ? 0.15 : 1, &p);
       weft_scalar_destroy(p.square);

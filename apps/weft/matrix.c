@@ -33,19 +33,24 @@ static weft_status describe(const command_line *line, operands *o) {
   double norms[3];
   for (weft_norm norm = WEFT_NORM_L1; norm <= WEFT_NORM_FROBENIUS; norm++) {
     WEFT_TRY(weft_matrix_norm(o->matrix, norm, &norms[norm]));
-    WEFT_CHECK(isfinite(norms[norm]), WEFT_ERROR_NUMERICAL, "the norms of %s are too large for a double", line->operands[0]);
+    WEFT_CHECK(isfinite(norms[norm]), WEFT_ERROR_NUMERICAL, "the norms of %s are too large for a double",
+               line->operands[0]);
   }
   const weft_matrix_facts *facts = weft_matrix_get_facts(o->matrix);
-  return print_result(line, json_pack("{sI sI sI sf sf sf}", "rows", (json_int_t)facts->rows, "cols", (json_int_t)facts->columns, "nnz", (json_int_t)facts->entries,
-                                      "l1_norm", norms[WEFT_NORM_L1], "linfty_norm", norms[WEFT_NORM_LINFTY], "frobenius_norm", norms[WEFT_NORM_FROBENIUS]));
+  return print_result(line, json_pack("{sI sI sI sf sf sf}", "rows", (json_int_t)facts->rows, "cols",
+                                      (json_int_t)facts->columns, "nnz", (json_int_t)facts->entries, "l1_norm",
+                                      norms[WEFT_NORM_L1], "linfty_norm", norms[WEFT_NORM_LINFTY], "frobenius_norm",
+                                      norms[WEFT_NORM_FROBENIUS]));
 }
 
 static weft_status multiply(const command_line *line, operands *o) {
   WEFT_TRY(read_matrix(line, o));
   const weft_matrix_facts *facts = weft_matrix_get_facts(o->matrix);
   const bool transposed = option_text(line, "transpose") != NULL;
-  WEFT_TRY(weft_market_read_vector(transposed ? facts->row_layout : facts->column_layout, line->operands[1], facts->type, &o->x));
-  WEFT_TRY(weft_vector_create_typed(transposed ? facts->column_layout : facts->row_layout, weft_vector_block(o->x), facts->type, &o->y));
+  WEFT_TRY(weft_market_read_vector(transposed ? facts->row_layout : facts->column_layout, line->operands[1],
+                                   facts->type, &o->x));
+  WEFT_TRY(weft_vector_create_typed(transposed ? facts->column_layout : facts->row_layout, weft_vector_block(o->x),
+                                    facts->type, &o->y));
   WEFT_TRY(weft_matrix_multiply(o->matrix, transposed ? WEFT_TRANSPOSED : WEFT_AS_IS, o->x, o->y));
   return weft_market_write_vector(o->y, stdout);
 }
@@ -60,10 +65,11 @@ const command matrix_command = {.name = "matrix",
                                 .most_operands = 1,
                                 .run = run_describe};
 
-const command multiply_command = {.name = "multiply",
-                                  .usage = "A.mtx X.mtx",
-                                  .summary = "Prints the product A X as a Matrix Market array.",
-                                  .least_operands = 2,
-                                  .most_operands = 2,
-                                  .options = (const command_option[]){{"transpose", NULL, "use the transpose of A, without conjugating it"}, {0}},
-                                  .run = run_multiply};
+const command multiply_command = {
+    .name = "multiply",
+    .usage = "A.mtx X.mtx",
+    .summary = "Prints the product A X as a Matrix Market array.",
+    .least_operands = 2,
+    .most_operands = 2,
+    .options = (const command_option[]){{"transpose", NULL, "use the transpose of A, without conjugating it"}, {0}},
+    .run = run_multiply};

@@ -1,5 +1,6 @@
 /* The arithmetic of a sparse block, for values of type VALUE and vectors of type REAL. SPARSE(name) names it.
  * `is_complex` says that values are pairs, and for products that the vectors' are too. */
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): a task lists x and the spill whenever its terms use them
 
 WEFT_INLINE REAL SPARSE(value)(const sparse_view *v, bool is_complex, int64_t slot, int part) {
   if (!is_complex) return part ? 0 : SPARSE_READ_ONCE(((const VALUE *)v->values)[slot]);
@@ -65,6 +66,7 @@ WEFT_INLINE REAL SPARSE(gather)(const sparse_view *v, weft_long_row row, int rea
     sum += ((const REAL *)v->spill)[(int64_t)(row.first_spill + p) * reals + real];
   return sum;
 }
+// NOLINTEND(clang-analyzer-core.NullDereference)
 
 WEFT_INLINE void SPARSE(scale)(const weft_scale_arguments *a, bool is_complex, VALUE *values, int64_t i) {
   VALUE *value = values + (is_complex ? 2 * i : i);

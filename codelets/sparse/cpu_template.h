@@ -7,6 +7,7 @@ WEFT_INLINE void SPARSE(gather_x)(const sparse_view *v, int width, int part, wef
                                   SPARSE(lanes) * to) {
   const REAL *x = (const REAL *)v->x + part;
 #define LANE(lane) x[width * sparse_column(v, slice, kind, step, lane)]
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a product lists x
   *to = (SPARSE(lanes)){LANE(0), LANE(1), LANE(2), LANE(3), LANE(4), LANE(5), LANE(6), LANE(7)};
 #undef LANE
 }
@@ -98,7 +99,7 @@ WEFT_INLINE void SPARSE(rows)(const sparse_view *v, bool multiplies) {
 }
 
 WEFT_INLINE void SPARSE(scale_all)(weft_scale_arguments a, VALUE *values) {
-  if (a.is_complex) {
+  if (a.is_complex) { // NOLINT(bugprone-branch-clone): it does not look into OpenMP loops
 #pragma omp simd
     for (int64_t i = 0; i < a.count; i++) SPARSE(scale)(&a, true, values, i);
   } else {

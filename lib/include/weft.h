@@ -11,9 +11,9 @@
 #include <weft/form.h>
 #include <weft/gas_table.h>
 #include <weft/graph.h>
+#include <weft/market.h>
 #include <weft/problem.h>
 #include <weft/reactor.h>
-#include <weft/market.h>
 #include <weft/solver.h>
 #include <weft/trace.h>
 #include <weft/vector.h>

@@ -24,14 +24,16 @@ static weft_status narrow(weft_pool *pool, const char *path, weft_global count, 
   float *floats = NULL;
   WEFT_NEW(pool, floats, count);
   for (weft_global i = 0; i < count; i++) {
-    WEFT_CHECK(fabs(wide[i]) <= (double)FLT_MAX, WEFT_ERROR_INPUT, "%s holds %g, which is too large for a float", path, wide[i]);
+    WEFT_CHECK(fabs(wide[i]) <= (double)FLT_MAX, WEFT_ERROR_INPUT, "%s holds %g, which is too large for a float", path,
+               wide[i]);
     floats[i] = (float)wide[i];
   }
   *values = floats;
   return WEFT_OK;
 }
 
-static weft_status read_matrix(weft_context *context, weft_pool *pool, const char *path, weft_type type, weft_matrix **matrix) {
+static weft_status read_matrix(weft_context *context, weft_pool *pool, const char *path, weft_type type,
+                               weft_matrix **matrix) {
   weft_type_facts facts;
   weft_market_entries e;
   WEFT_TRY(weft_type_describe(type, &facts));
@@ -53,14 +55,19 @@ weft_status weft_market_read_matrix(weft_context *context, const char *path, wef
 
 /* Its parts must number their entries in order of rank and part. Gives the first index of this rank. */
 static weft_status check_vector_kind(const weft_layout *layout, weft_type type, weft_global *first) {
-  WEFT_CHECK(type == WEFT_DOUBLE || type == WEFT_COMPLEX_DOUBLE, WEFT_ERROR_ARGUMENT, "a vector in a file has doubles, real or complex");
+  WEFT_CHECK(type == WEFT_DOUBLE || type == WEFT_COMPLEX_DOUBLE, WEFT_ERROR_ARGUMENT,
+             "a vector in a file has doubles, real or complex");
   weft_global count = 0;
   for (int p = 0; p < layout->part_count; p++) count += layout->parts[p].owned_count;
   weft_global next = *first = weft_ranks_offset(layout->context->comm, count);
   bool in_order = true;
-  for (const weft_layout_part *part = layout->parts; part < layout->parts + layout->part_count; next += part++->owned_count)
+  for (const weft_layout_part *part = layout->parts; part < layout->parts + layout->part_count;
+       next += part++->owned_count)
     in_order &= part->owned_count == 0 || (part->first == next && !part->ids && !part->ranges);
-  return weft_agree(layout->context, in_order ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_ARGUMENT, "a vector in a file needs entries in order of rank and part"));
+  return weft_agree(layout->context,
+                    in_order
+                        ? WEFT_OK
+                        : WEFT_FAIL(WEFT_ERROR_ARGUMENT, "a vector in a file needs entries in order of rank and part"));
 }
 
 typedef struct {
@@ -69,13 +76,16 @@ typedef struct {
   double value[2];
 } component;
 
-static weft_status address(weft_pool *pool, const weft_market_entries *e, int width, int rank_count, const weft_global *firsts, weft_records *records) {
+static weft_status address(weft_pool *pool, const weft_market_entries *e, int width, int rank_count,
+                           const weft_global *firsts, weft_records *records) {
   component *components = NULL;
   WEFT_NEW(pool, components, e->count);
   for (weft_global i = 0; i < e->count; i++) {
     int low = 0;
-    for (int high = rank_count; high - low > 1;) *(firsts[(low + high) / 2] <= e->rows[i] ? &low : &high) = (low + high) / 2;
-    components[i] = (component){low, (int)e->columns[i], e->rows[i], {e->values[i * width], width == 2 ? e->values[2 * i + 1] : 0}};
+    for (int high = rank_count; high - low > 1;)
+      *(firsts[(low + high) / 2] <= e->rows[i] ? &low : &high) = (low + high) / 2;
+    components[i] =
+        (component){low, (int)e->columns[i], e->rows[i], {e->values[i * width], width == 2 ? e->values[2 * i + 1] : 0}};
   }
   *records = (weft_records){components, (size_t)e->count};
   return WEFT_OK;
@@ -94,23 +104,26 @@ static weft_status add_components(weft_vector *vector, int width, weft_records r
   return WEFT_OK;
 }
 
-static weft_status read_vector(weft_layout *layout, weft_pool *pool, const char *path, weft_type type, weft_vector **vector) {
+static weft_status read_vector(weft_layout *layout, weft_pool *pool, const char *path, weft_type type,
+                               weft_vector **vector) {
   weft_context *context = layout->context;
   const int width = type == WEFT_COMPLEX_DOUBLE ? 2 : 1;
   weft_global first = 0;
   weft_market_entries e;
   WEFT_TRY(check_vector_kind(layout, type, &first));
   WEFT_TRY(weft_market_parse(context, path, false, width == 2, pool, &e));
-  WEFT_CHECK(e.header.rows == layout->size && e.header.columns >= 1 && e.header.columns <= WEFT_MAX_BLOCK, WEFT_ERROR_INPUT,
-             "%s has %" PRId64 " rows and %" PRId64 " columns, where %" PRId64 " rows and 1 to %d columns are needed", path,
-             e.header.rows, e.header.columns, layout->size, WEFT_MAX_BLOCK);
+  WEFT_CHECK(e.header.rows == layout->size && e.header.columns >= 1 && e.header.columns <= WEFT_MAX_BLOCK,
+             WEFT_ERROR_INPUT,
+             "%s has %" PRId64 " rows and %" PRId64 " columns, where %" PRId64 " rows and 1 to %d columns are needed",
+             path, e.header.rows, e.header.columns, layout->size, WEFT_MAX_BLOCK);
   weft_global *firsts = weft_pool_allocate(pool, (size_t)context->rank_count, sizeof *firsts);
   WEFT_TRY_ALL(context, firsts ? WEFT_OK : WEFT_ERROR_MEMORY);
   MPI_Request request;
   MPI_Iallgather(&first, 1, MPI_INT64_T, firsts, 1, MPI_INT64_T, context->comm, &request);
   weft_ranks_wait(&request);
   weft_records records = {0};
-  WEFT_TRY(weft_route(context, address(pool, &e, width, context->rank_count, firsts, &records), pool, sizeof(component), &records));
+  WEFT_TRY(weft_route(context, address(pool, &e, width, context->rank_count, firsts, &records), pool, sizeof(component),
+                      &records));
   WEFT_TRY(weft_vector_create_typed(layout, (int)e.header.columns, type, vector));
   return weft_agree(context, add_components(*vector, width, records));
 }
@@ -132,8 +145,10 @@ enum { CHUNK = 1 << 16, LONGEST_LINE = 64, TEXT_TAG = 2 };
 /* Each rank words its own values, and rank 0 takes their text in turn. An empty message ends a rank's column. */
 static void pass_on(const weft_context *context, const char *text, int length, FILE *file) {
   MPI_Request request = MPI_REQUEST_NULL;
-  if (context->rank == 0) (void)fwrite(text, 1, (size_t)length, file);
-  else MPI_Issend(text, length, MPI_CHAR, 0, TEXT_TAG, context->comm, &request);
+  if (context->rank == 0)
+    (void)fwrite(text, 1, (size_t)length, file);
+  else
+    MPI_Issend(text, length, MPI_CHAR, 0, TEXT_TAG, context->comm, &request);
   weft_ranks_wait(&request);
 }
 
@@ -145,7 +160,8 @@ static void write_column(const weft_vector *vector, int column, FILE *file) {
   for (int p = 0; p < vector->layout->part_count; p++) {
     const double *value = (const double *)vector->parts[p].arrays[WEFT_OWNED_SIDE].host + column * width;
     for (weft_local i = 0; i < vector->layout->parts[p].owned_count; i++, value += vector->block * width) {
-      for (int w = 0; w < width; w++) length += snprintf(text + length, LONGEST_LINE / 2, "%.17g%c", value[w], w + 1 < width ? ' ' : '\n');
+      for (int w = 0; w < width; w++)
+        length += snprintf(text + length, LONGEST_LINE / 2, "%.17g%c", value[w], w + 1 < width ? ' ' : '\n');
       if (length + LONGEST_LINE <= CHUNK) continue;
       pass_on(context, text, length, file);
       length = 0;
@@ -181,11 +197,14 @@ weft_status weft_market_write_vector(weft_vector *vector, FILE *file) {
   if (status == WEFT_OK) {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     if (context->rank == 0)
-      (void)fprintf(file, "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %d\n", vector->type == WEFT_DOUBLE ? "real" : "complex", vector->layout->size, vector->block);
+      (void)fprintf(file, "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %d\n",
+                    vector->type == WEFT_DOUBLE ? "real" : "complex", vector->layout->size, vector->block);
     for (int column = 0; column < vector->block; column++) write_column(vector, column, file);
     uselocale(before);
     freelocale(plain);
-    status = weft_agree(context, context->rank > 0 || (fflush(file) == 0 && !ferror(file)) ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_OUTPUT, "cannot write the vector: %m"));
+    status = weft_agree(context, context->rank > 0 || (fflush(file) == 0 && !ferror(file))
+                                     ? WEFT_OK
+                                     : WEFT_FAIL(WEFT_ERROR_OUTPUT, "cannot write the vector: %m"));
   }
   for (int p = 0; p < vector->layout->part_count; p++) weft_vector_release(vector, p);
   return status;

@@ -38,7 +38,8 @@ typedef struct {
   int width; /* of the values that are kept */
 } parser;
 
-#define FAIL_AT(p, line, format, ...) WEFT_FAIL(WEFT_ERROR_INPUT, "%s:%" PRId64 ": " format, (p)->path, line, __VA_ARGS__)
+#define FAIL_AT(p, line, format, ...)                                                                                  \
+  WEFT_FAIL(WEFT_ERROR_INPUT, "%s:%" PRId64 ": " format, (p)->path, line, __VA_ARGS__)
 #define SHOWN(w) (w).length < 40 ? (w).length : 40, (w).start
 
 static bool ends_line(char c) { return c == '\n' || c == '\r'; }
@@ -83,7 +84,8 @@ static weft_status read_choice(const parser *p, int index, const char *const nam
   return FAIL_AT(p, p->line, "the banner has '%.*s' where it needs %s", SHOWN(p->words[index]), all);
 }
 
-static weft_status read_whole(const parser *p, int index, const char *what, weft_global least, weft_global most, weft_global *value) {
+static weft_status read_whole(const parser *p, int index, const char *what, weft_global least, weft_global most,
+                              weft_global *value) {
   const word w = p->words[index];
   bool sound = w.length <= 18;
   *value = 0;
@@ -92,16 +94,19 @@ static weft_status read_whole(const parser *p, int index, const char *what, weft
     *value = 10 * *value + (w.start[i] - '0');
   }
   if (sound && *value >= least && *value <= most) return WEFT_OK;
-  return FAIL_AT(p, p->line, "%s is '%.*s': it must be a whole number from %" PRId64 " to %" PRId64, what, SHOWN(w), least, most);
+  return FAIL_AT(p, p->line, "%s is '%.*s': it must be a whole number from %" PRId64 " to %" PRId64, what, SHOWN(w),
+                 least, most);
 }
 
 static weft_status read_real(const parser *p, int index, double *value) {
   const word w = p->words[index];
   char text[LONGEST_WORD + 2];
-  for (int i = 0; i < w.length; i++) text[i] = (char)((w.start[i] | 0x20) == 'd' ? 'e' : w.start[i]); /* Fortran's exponent */
+  for (int i = 0; i < w.length; i++)
+    text[i] = (char)((w.start[i] | 0x20) == 'd' ? 'e' : w.start[i]); /* Fortran's exponent */
   text[w.length] = '\0';
   if (w.length <= LONGEST_WORD && weft_text_number(text, value) == text + w.length) return WEFT_OK;
-  return FAIL_AT(p, p->line, "'%.*s' is not a finite number%s", SHOWN(w), strchr(text, ',') ? " with a decimal point" : "");
+  return FAIL_AT(p, p->line, "'%.*s' is not a finite number%s", SHOWN(w),
+                 strchr(text, ',') ? " with a decimal point" : "");
 }
 
 static weft_status read_banner(parser *p) {
@@ -109,11 +114,15 @@ static weft_status read_banner(parser *p) {
   do read_line(p);
   while (p->word_count == 0 && p->next < p->end);
   if (p->word_count != 5 || !is_word(p->words[0], "%%MatrixMarket") || !is_word(p->words[1], "matrix"))
-    return FAIL_AT(p, p->line, "%s", "a Matrix Market file is plain, uncompressed text that starts like '%%MatrixMarket matrix coordinate real general'");
+    return FAIL_AT(p, p->line, "%s",
+                   "a Matrix Market file is plain, uncompressed text that starts like '%%MatrixMarket matrix "
+                   "coordinate real general'");
   int choices[3];
   WEFT_TRY(read_choice(p, 2, (const char *[4]){"coordinate", "array"}, "coordinate or array", &choices[0]));
-  WEFT_TRY(read_choice(p, 3, (const char *[]){"real", "integer", "complex", "pattern"}, "real, integer, complex or pattern", &choices[1]));
-  WEFT_TRY(read_choice(p, 4, (const char *[]){"general", "symmetric", "skew-symmetric", "hermitian"}, "general, symmetric, skew-symmetric or hermitian", &choices[2]));
+  WEFT_TRY(read_choice(p, 3, (const char *[]){"real", "integer", "complex", "pattern"},
+                       "real, integer, complex or pattern", &choices[1]));
+  WEFT_TRY(read_choice(p, 4, (const char *[]){"general", "symmetric", "skew-symmetric", "hermitian"},
+                       "general, symmetric, skew-symmetric or hermitian", &choices[2]));
   p->is_array = choices[0];
   p->field = (field)choices[1];
   p->symmetry = (symmetry)choices[2];
@@ -129,16 +138,20 @@ static weft_global before_column(const parser *p, weft_global column) {
 static weft_status read_sizes(parser *p) {
   weft_market_header *h = &p->entries->header;
   if (!read_content(p, p->end) || p->word_count != 3 - p->is_array)
-    return FAIL_AT(p, p->line, "the numbers of %s must come after the banner", p->is_array ? "rows and columns" : "rows, columns and entries");
+    return FAIL_AT(p, p->line, "the numbers of %s must come after the banner",
+                   p->is_array ? "rows and columns" : "rows, columns and entries");
   p->size_line = p->line;
   /* Empty rows cost memory too, and a short file can claim any number of them. */
   const weft_global most = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 256 * p->context->rank_count;
   const weft_global limit = p->is_array && most > INT32_MAX ? INT32_MAX : most;
   WEFT_TRY(read_whole(p, 0, "the number of rows, which must fit in memory,", 0, limit, &h->rows));
   WEFT_TRY(read_whole(p, 1, "the number of columns, which must fit in memory,", 0, limit, &h->columns));
-  if (p->symmetry != GENERAL && h->rows != h->columns) return FAIL_AT(p, p->line, "%s", "a matrix with a symmetry must be square");
-  if (p->is_array) p->declared = before_column(p, h->columns);
-  else WEFT_TRY(read_whole(p, 2, "the number of entries", 0, INT64_MAX, &p->declared));
+  if (p->symmetry != GENERAL && h->rows != h->columns)
+    return FAIL_AT(p, p->line, "%s", "a matrix with a symmetry must be square");
+  if (p->is_array)
+    p->declared = before_column(p, h->columns);
+  else
+    WEFT_TRY(read_whole(p, 2, "the number of entries", 0, INT64_MAX, &p->declared));
   h->is_complex = p->field == COMPLEX;
   h->is_symmetric = p->symmetry == SYMMETRIC || p->symmetry == HERMITIAN;
   return WEFT_OK;
@@ -171,11 +184,14 @@ static void keep(const parser *p, weft_global row, weft_global column, double re
 /* `ordinal` counts the file's entries, and `*column` follows an array's. */
 static weft_status read_entry(const parser *p, weft_global ordinal, weft_global *column) {
   const weft_market_header *h = &p->entries->header;
-  if (ordinal >= p->declared) return FAIL_AT(p, p->line, "there are more entries than the %" PRId64 " that line %" PRId64 " declares", p->declared, p->size_line);
+  if (ordinal >= p->declared)
+    return FAIL_AT(p, p->line, "there are more entries than the %" PRId64 " that line %" PRId64 " declares",
+                   p->declared, p->size_line);
   const int indices = p->is_array ? 0 : 2, numbers = p->field == PATTERN ? 0 : p->field == COMPLEX ? 2 : 1;
   if (p->word_count != indices + numbers)
-    return FAIL_AT(p, p->line, "an entry of this file is %s%d number%s, but the line has %s", indices ? "a row, a column and " : "", numbers,
-                   numbers == 1 ? "" : "s", p->word_count < indices + numbers ? "less" : "more");
+    return FAIL_AT(p, p->line, "an entry of this file is %s%d number%s, but the line has %s",
+                   indices ? "a row, a column and " : "", numbers, numbers == 1 ? "" : "s",
+                   p->word_count < indices + numbers ? "less" : "more");
   weft_global row = 0;
   if (p->is_array) {
     while (before_column(p, *column + 1) <= ordinal) ++*column;
@@ -187,9 +203,11 @@ static weft_status read_entry(const parser *p, weft_global ordinal, weft_global 
   }
   double value[2] = {1, 0};
   for (int i = 0; i < numbers; i++) WEFT_TRY(read_real(p, indices + i, &value[i]));
-  if (row == *column && p->symmetry == SKEW && (value[0] != 0 || value[1] != 0)) return FAIL_AT(p, p->line, "%s", "a skew-symmetric matrix has zeros on its diagonal");
+  if (row == *column && p->symmetry == SKEW && (value[0] != 0 || value[1] != 0))
+    return FAIL_AT(p, p->line, "%s", "a skew-symmetric matrix has zeros on its diagonal");
   keep(p, row, *column, value[0], value[1]);
-  if (row != *column && p->symmetry != GENERAL) keep(p, *column, row, p->symmetry == SKEW ? -value[0] : value[0], p->symmetry == SYMMETRIC ? value[1] : -value[1]);
+  if (row != *column && p->symmetry != GENERAL)
+    keep(p, *column, row, p->symmetry == SKEW ? -value[0] : value[0], p->symmetry == SYMMETRIC ? value[1] : -value[1]);
   return WEFT_OK;
 }
 
@@ -218,7 +236,8 @@ static weft_status check_one_triangle(const parser *p) {
     if (e->rows[i] != e->columns[i]) triangles[e->rows[i] < e->columns[i]] = 1, i++; /* past its mirror image */
   weft_ranks_allreduce(p->context->comm, triangles, 2, MPI_INT, MPI_MAX);
   if (!triangles[0] || !triangles[1]) return WEFT_OK;
-  return FAIL_AT(p, (weft_global)1, "%s", "the banner names a symmetry, so the file may list only one triangle, but it has entries in both");
+  return FAIL_AT(p, (weft_global)1, "%s",
+                 "the banner names a symmetry, so the file may list only one triangle, but it has entries in both");
 }
 
 /* Lines are counted first, so that memory follows what the file holds and not what it claims. */
@@ -234,15 +253,19 @@ static weft_status read_body(parser *p, weft_pool *pool) {
   WEFT_TRY_ALL(p->context, read_share(p, pool, end, weft_ranks_offset(comm, counts[0]), counts[0]));
   weft_ranks_allreduce(comm, counts, 2, MPI_INT64_T, MPI_SUM);
   if (counts[0] < p->declared)
-    return FAIL_AT(p, p->size_line + counts[1], "the file ends after %" PRId64 " entries, but line %" PRId64 " declares %" PRId64, counts[0], p->size_line, p->declared);
+    return FAIL_AT(p, p->size_line + counts[1],
+                   "the file ends after %" PRId64 " entries, but line %" PRId64 " declares %" PRId64, counts[0],
+                   p->size_line, p->declared);
   return check_one_triangle(p);
 }
 
-weft_status weft_market_parse(weft_context *context, const char *path, bool header_only, bool as_pairs, weft_pool *pool, weft_market_entries *entries) {
+weft_status weft_market_parse(weft_context *context, const char *path, bool header_only, bool as_pairs, weft_pool *pool,
+                              weft_market_entries *entries) {
   *entries = (weft_market_entries){0};
   parser p = {.context = context, .path = path, .entries = entries, .width = as_pairs ? 2 : 1};
   weft_status status = weft_agree(context, path ? open_file(&p) : WEFT_FAIL(WEFT_ERROR_ARGUMENT, "the path is NULL"));
-  if (status == WEFT_OK && !header_only && p.field == COMPLEX && !as_pairs) status = WEFT_FAIL(WEFT_ERROR_INPUT, "%s holds complex numbers, where real ones are needed", path);
+  if (status == WEFT_OK && !header_only && p.field == COMPLEX && !as_pairs)
+    status = WEFT_FAIL(WEFT_ERROR_INPUT, "%s holds complex numbers, where real ones are needed", path);
   if (status == WEFT_OK && !header_only) status = read_body(&p, pool);
   if (p.text) munmap((void *)p.text, (size_t)(p.end - p.text));
   return status;

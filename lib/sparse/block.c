@@ -32,7 +32,8 @@ weft_status weft_block_spill(weft_block *block, size_t entry_bytes, starpu_data_
   while (found && found->entry_bytes != entry_bytes) found = found->next;
   if (!found) {
     WEFT_NEW(&block->pool, found, 1);
-    WEFT_TRY(weft_buffer_create(block->values.context, WEFT_BUFFER_PLAIN, (size_t)block->shape.spill_count, entry_bytes, &found->buffer));
+    WEFT_TRY(weft_buffer_create(block->values.context, WEFT_BUFFER_PLAIN, (size_t)block->shape.spill_count, entry_bytes,
+                                &found->buffer));
     found->entry_bytes = entry_bytes;
     found->next = block->spills;
     block->spills = found;

@@ -22,8 +22,10 @@ typedef struct {
   struct weft_block_spill *spills;
 } weft_block;
 
-/* Slices the pattern; the values are then still to be set. With `skips_empty`, empty rows get no piece, so products leave them alone. */
-weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes, weft_block *block);
+/* Slices the pattern; the values are then still to be set. With `skips_empty`, empty rows get no piece, so products
+ * leave them alone. */
+weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes,
+                             weft_block *block);
 
 /* Makes the pattern of the transpose. */
 weft_status weft_block_transpose(const weft_block *block, weft_block *transpose);

@@ -19,7 +19,8 @@ int weft_even_owner(weft_global count, int rank_count, weft_global index) {
 static weft_status allocate(weft_context *context, weft_type type, weft_matrix **matrix) {
   weft_matrix made = {.context = context, .facts.type = type};
   WEFT_TRY(weft_type_describe(type, &made.type));
-  WEFT_CHECK(type != WEFT_INT32 && type != WEFT_INT64, WEFT_ERROR_ARGUMENT, "a matrix cannot hold %s values", made.type.name);
+  WEFT_CHECK(type != WEFT_INT32 && type != WEFT_INT64, WEFT_ERROR_ARGUMENT, "a matrix cannot hold %s values",
+             made.type.name);
   WEFT_NEW(&made.pool, *matrix, 1);
   **matrix = made;
   return WEFT_OK;
@@ -73,7 +74,8 @@ static weft_status fill_transpose(const weft_matrix *matrix, weft_block *block, 
   WEFT_TRY(weft_buffer_acquire(matrix->context, &block->values, STARPU_R));
   WEFT_TRY(acquire_zeroed(matrix, transpose));
   for (int64_t e = 0; e < transpose->starts[transpose->row_count]; e++)
-    memcpy((char *)transpose->values.host + (size_t)transpose->slots[e] * size, (char *)block->values.host + (size_t)transpose->origins[e] * size, size);
+    memcpy((char *)transpose->values.host + (size_t)transpose->slots[e] * size,
+           (char *)block->values.host + (size_t)transpose->origins[e] * size, size);
   weft_buffer_release(&transpose->values);
   weft_buffer_release(&block->values);
   return WEFT_OK;
@@ -86,19 +88,23 @@ static void add_values(const weft_matrix *matrix, const weft_matrix_part *part, 
     void *stored = part->blocks[matrix->slots[i] % 2].values.host;
     for (int w = 0; w < width; w++) {
       const int64_t at = matrix->slots[i] / 2 * width + w;
-      if (matrix->type.real == WEFT_MOVE_DOUBLE) ((double *)stored)[at] += ((const double *)value)[w];
-      else ((float *)stored)[at] += ((const float *)value)[w];
+      if (matrix->type.real == WEFT_MOVE_DOUBLE)
+        ((double *)stored)[at] += ((const double *)value)[w];
+      else
+        ((float *)stored)[at] += ((const float *)value)[w];
     }
   }
 }
 
 weft_status weft_matrix_fill(weft_matrix *matrix, const char *values, size_t stride) {
-  WEFT_CHECK(values || matrix->parts[matrix->part_count - 1].end_value == 0, WEFT_ERROR_ARGUMENT, "a matrix's `values` is NULL");
+  WEFT_CHECK(values || matrix->parts[matrix->part_count - 1].end_value == 0, WEFT_ERROR_ARGUMENT,
+             "a matrix's `values` is NULL");
   for (weft_matrix_part *part = matrix->parts; part < matrix->parts + matrix->part_count; part++) {
     for (int side = 0; side < WEFT_SIDES; side++) WEFT_TRY(acquire_zeroed(matrix, &part->blocks[side]));
     if (values) add_values(matrix, part, values, stride);
     for (int side = 0; side < WEFT_SIDES; side++) weft_buffer_release(&part->blocks[side].values);
-    for (int side = 0; matrix->has_transpose && side < WEFT_SIDES; side++) WEFT_TRY(fill_transpose(matrix, &part->blocks[side], &part->transposes[side]));
+    for (int side = 0; matrix->has_transpose && side < WEFT_SIDES; side++)
+      WEFT_TRY(fill_transpose(matrix, &part->blocks[side], &part->transposes[side]));
   }
   return WEFT_OK;
 }
@@ -109,7 +115,8 @@ static weft_status transpose_parts(weft_matrix *matrix) {
       weft_block *block = &matrix->parts[p].blocks[side], *transpose = &matrix->parts[p].transposes[side];
       weft_block_destroy(transpose); /* what an earlier try left */
       WEFT_TRY(weft_block_transpose(block, transpose));
-      WEFT_TRY(weft_block_slice(matrix->context, weft_home_is_gpu(matrix->context, p), false, weft_matrix_value_bytes(matrix), transpose));
+      WEFT_TRY(weft_block_slice(matrix->context, weft_home_is_gpu(matrix->context, p), false,
+                                weft_matrix_value_bytes(matrix), transpose));
       WEFT_TRY(fill_transpose(matrix, block, transpose));
     }
   }

@@ -29,7 +29,9 @@ struct weft_matrix {
   int64_t *order; /* for each value in CSR order: its place among those that arrive here */
 };
 
-static inline size_t weft_matrix_value_bytes(const weft_matrix *matrix) { return matrix->type.real_bytes * (size_t)matrix->type.width; }
+static inline size_t weft_matrix_value_bytes(const weft_matrix *matrix) {
+  return matrix->type.real_bytes * (size_t)matrix->type.width;
+}
 
 /* An empty matrix. Collective; the type is checked. Destroy it even if this fails. */
 weft_status weft_matrix_allocate(weft_context *context, weft_type type, weft_matrix **matrix);
@@ -37,7 +39,8 @@ weft_status weft_matrix_allocate(weft_context *context, weft_type type, weft_mat
 /* Gives it the pattern of `csr`. Collective. */
 weft_status weft_matrix_shape(weft_matrix *matrix, const weft_csr *csr);
 
-/* Value i in CSR order starts `stride` order[i] bytes into `values`, or without an order, `stride` i. Not collective. */
+/* Value i in CSR order starts `stride` order[i] bytes into `values`, or without an order, `stride` i. Not collective.
+ */
 weft_status weft_matrix_fill(weft_matrix *matrix, const char *values, size_t stride);
 
 /* Stores the transpose, unless it is. Collective. */

@@ -26,34 +26,42 @@ static weft_status submit_pass(const weft_matrix *matrix, int part, pass p, sums
   a->is_complex = matrix->type.width == 2;
   a->block = s.y->block;
   starpu_data_handle_t y = s.y->parts[part].arrays[p.to].handle;
-  struct starpu_data_descr buffers[6] = {{p.block->structure.handle, STARPU_R}, {p.block->values.handle, STARPU_R}, {y, s.z == s.y ? STARPU_RW : STARPU_W}};
+  struct starpu_data_descr buffers[6] = {{p.block->structure.handle, STARPU_R},
+                                         {p.block->values.handle, STARPU_R},
+                                         {y, s.z == s.y ? STARPU_RW : STARPU_W}};
   int count = WEFT_SPARSE_Y + 1;
   if (s.x) buffers[a->x = count++] = (struct starpu_data_descr){s.x->parts[part].arrays[p.from].handle, STARPU_R};
-  if (s.z == s.y) a->z = WEFT_SPARSE_Y;
-  else if (s.z) buffers[a->z = count++] = (struct starpu_data_descr){weft_vector_owned(s.z, part), STARPU_R};
+  if (s.z == s.y)
+    a->z = WEFT_SPARSE_Y;
+  else if (s.z)
+    buffers[a->z = count++] = (struct starpu_data_descr){weft_vector_owned(s.z, part), STARPU_R};
   if (a->shape.spill_count > 0) {
     buffers[a->spill = count++].mode = STARPU_W;
     WEFT_TRY(weft_block_spill(p.block, starpu_vector_get_elemsize(y), &buffers[a->spill].handle));
   }
-  return weft_submit(matrix->context, &(weft_task){.codelet = &weft_sparse_rows_codelet,
-                                                   .worker = weft_home(matrix->context, part),
-                                                   .priority = p.to == WEFT_GHOST_SIDE ? WEFT_PRIORITY_BORDER : WEFT_PRIORITY_INTERIOR,
-                                                   .arguments = a,
-                                                   .arguments_size = sizeof *a,
-                                                   .buffers = buffers,
-                                                   .buffer_count = count,
-                                                   .work = (double)p.block->slot_count * (double)weft_matrix_value_bytes(matrix) * a->block});
+  return weft_submit(
+      matrix->context,
+      &(weft_task){.codelet = &weft_sparse_rows_codelet,
+                   .worker = weft_home(matrix->context, part),
+                   .priority = p.to == WEFT_GHOST_SIDE ? WEFT_PRIORITY_BORDER : WEFT_PRIORITY_INTERIOR,
+                   .arguments = a,
+                   .arguments_size = sizeof *a,
+                   .buffers = buffers,
+                   .buffer_count = count,
+                   .work = (double)p.block->slot_count * (double)weft_matrix_value_bytes(matrix) * a->block});
 }
 
 static weft_status submit_rows(const weft_matrix *matrix, sums s) {
   if (s.x) WEFT_TRY(weft_halo_update(s.x));
   for (int p = 0; p < matrix->part_count; p++)
-    WEFT_TRY(submit_pass(matrix, p, (pass){&matrix->parts[p].blocks[WEFT_OWNED_SIDE], WEFT_OWNED_SIDE, WEFT_OWNED_SIDE}, s));
+    WEFT_TRY(
+        submit_pass(matrix, p, (pass){&matrix->parts[p].blocks[WEFT_OWNED_SIDE], WEFT_OWNED_SIDE, WEFT_OWNED_SIDE}, s));
   s.z = s.y;
   s.arguments.b = 0;
   s.arguments.c = 1;
   for (int p = 0; s.arguments.term != WEFT_TERM_DIAGONAL && p < matrix->part_count; p++)
-    WEFT_TRY(submit_pass(matrix, p, (pass){&matrix->parts[p].blocks[WEFT_GHOST_SIDE], WEFT_GHOST_SIDE, WEFT_OWNED_SIDE}, s));
+    WEFT_TRY(
+        submit_pass(matrix, p, (pass){&matrix->parts[p].blocks[WEFT_GHOST_SIDE], WEFT_GHOST_SIDE, WEFT_OWNED_SIDE}, s));
   return WEFT_OK;
 }
 
@@ -62,23 +70,29 @@ static weft_status submit_columns(weft_matrix *matrix, sums s) {
   sums outward = s;
   outward.z = NULL;
   for (int p = 0; p < matrix->part_count; p++)
-    WEFT_TRY(submit_pass(matrix, p, (pass){&matrix->parts[p].transposes[WEFT_GHOST_SIDE], WEFT_OWNED_SIDE, WEFT_GHOST_SIDE}, outward));
+    WEFT_TRY(submit_pass(
+        matrix, p, (pass){&matrix->parts[p].transposes[WEFT_GHOST_SIDE], WEFT_OWNED_SIDE, WEFT_GHOST_SIDE}, outward));
   WEFT_TRY(weft_halo_accumulate_send(s.y));
   for (int p = 0; p < matrix->part_count; p++)
-    WEFT_TRY(submit_pass(matrix, p, (pass){&matrix->parts[p].transposes[WEFT_OWNED_SIDE], WEFT_OWNED_SIDE, WEFT_OWNED_SIDE}, s));
+    WEFT_TRY(submit_pass(matrix, p,
+                         (pass){&matrix->parts[p].transposes[WEFT_OWNED_SIDE], WEFT_OWNED_SIDE, WEFT_OWNED_SIDE}, s));
   return weft_halo_accumulate_add(s.y);
 }
 
-static weft_status check_operand(const weft_matrix *matrix, const char *name, const weft_vector *v, bool on_rows, const weft_vector *like) {
+static weft_status check_operand(const weft_matrix *matrix, const char *name, const weft_vector *v, bool on_rows,
+                                 const weft_vector *like) {
   WEFT_CHECK(v && v->layout == (on_rows ? matrix->facts.row_layout : matrix->facts.column_layout), WEFT_ERROR_ARGUMENT,
              "in a product, %s is NULL or lacks the matrix's %s layout", name, on_rows ? "row" : "column");
-  WEFT_CHECK(v->type == matrix->facts.type, WEFT_ERROR_ARGUMENT, "in a product, %s must hold %s values as the matrix does", name, matrix->type.name);
-  WEFT_CHECK(v->block == like->block, WEFT_ERROR_ARGUMENT, "in a product, the vectors have blocks of %d and %d", like->block, v->block);
+  WEFT_CHECK(v->type == matrix->facts.type, WEFT_ERROR_ARGUMENT,
+             "in a product, %s must hold %s values as the matrix does", name, matrix->type.name);
+  WEFT_CHECK(v->block == like->block, WEFT_ERROR_ARGUMENT, "in a product, the vectors have blocks of %d and %d",
+             like->block, v->block);
   return weft_vector_check_dense(v);
 }
 
 static weft_status multiply(weft_matrix *matrix, weft_orientation orientation, sums s) {
-  WEFT_CHECK(matrix && (unsigned)orientation <= WEFT_CONJUGATE_TRANSPOSED, WEFT_ERROR_ARGUMENT, "a product needs a matrix and a weft_orientation");
+  WEFT_CHECK(matrix && (unsigned)orientation <= WEFT_CONJUGATE_TRANSPOSED, WEFT_ERROR_ARGUMENT,
+             "a product needs a matrix and a weft_orientation");
   const bool transposed = orientation != WEFT_AS_IS;
   WEFT_TRY(check_operand(matrix, "x", s.x, transposed, s.x));
   WEFT_TRY(check_operand(matrix, "y", s.y, !transposed, s.x));
@@ -92,7 +106,8 @@ weft_status weft_matrix_multiply(weft_matrix *matrix, weft_orientation orientati
   return multiply(matrix, orientation, (sums){{.a = 1}, x, NULL, y});
 }
 
-weft_status weft_matrix_multiply_add(weft_matrix *matrix, weft_orientation orientation, weft_vector *x, weft_vector *y) {
+weft_status weft_matrix_multiply_add(weft_matrix *matrix, weft_orientation orientation, weft_vector *x,
+                                     weft_vector *y) {
   return multiply(matrix, orientation, (sums){{.a = 1, .c = 1}, x, y, y});
 }
 
@@ -102,7 +117,8 @@ static weft_status check_square(const char *call, const weft_matrix *matrix) {
   return WEFT_OK;
 }
 
-weft_status weft_matrix_combine(weft_matrix *matrix, double a, weft_vector *x, double b, double c, weft_vector *z, weft_vector *y) {
+weft_status weft_matrix_combine(weft_matrix *matrix, double a, weft_vector *x, double b, double c, weft_vector *z,
+                                weft_vector *y) {
   WEFT_TRY(check_square(__func__, matrix));
   WEFT_CHECK(z || c == 0, WEFT_ERROR_ARGUMENT, "%s: z is NULL, but c is not 0", __func__);
   return multiply(matrix, WEFT_AS_IS, (sums){{.a = a, .b = b, .c = c}, x, c == 0 ? NULL : z, y});
@@ -111,7 +127,8 @@ weft_status weft_matrix_combine(weft_matrix *matrix, double a, weft_vector *x, d
 weft_status weft_matrix_diagonal(weft_matrix *matrix, weft_vector *diagonal) {
   WEFT_TRY(check_square(__func__, matrix));
   WEFT_TRY(weft_vector_check(__func__, diagonal));
-  WEFT_CHECK(diagonal->layout == matrix->facts.row_layout, WEFT_ERROR_ARGUMENT, "%s: the vector lacks the matrix's layout", __func__);
+  WEFT_CHECK(diagonal->layout == matrix->facts.row_layout, WEFT_ERROR_ARGUMENT,
+             "%s: the vector lacks the matrix's layout", __func__);
   return submit_rows(matrix, (sums){.arguments = {.term = WEFT_TERM_DIAGONAL, .a = 1}, .y = diagonal});
 }
 
@@ -121,22 +138,26 @@ weft_status weft_matrix_scale(weft_matrix *matrix, double real, double imaginary
              "a matrix of %s values cannot be scaled by %g%+gi", matrix->type.name, real, imaginary);
   for (int p = 0; p < matrix->part_count; p++) {
     for (int i = 0; i < 2 * WEFT_SIDES; i++) {
-      const weft_block *block = &(i < WEFT_SIDES ? matrix->parts[p].blocks : matrix->parts[p].transposes)[i % WEFT_SIDES];
-      const weft_scale_arguments arguments = {block->slot_count, matrix->type.real == WEFT_MOVE_FLOAT, matrix->type.width == 2, real, imaginary};
+      const weft_block *block =
+          &(i < WEFT_SIDES ? matrix->parts[p].blocks : matrix->parts[p].transposes)[i % WEFT_SIDES];
+      const weft_scale_arguments arguments = {block->slot_count, matrix->type.real == WEFT_MOVE_FLOAT,
+                                              matrix->type.width == 2, real, imaginary};
       if (block->slot_count > 0)
-        WEFT_TRY(weft_submit(matrix->context, &(weft_task){.codelet = &weft_sparse_scale_codelet,
-                                                           .worker = weft_home(matrix->context, p),
-                                                           .arguments = &arguments,
-                                                           .arguments_size = sizeof arguments,
-                                                           .buffers = &(struct starpu_data_descr){block->values.handle, STARPU_RW},
-                                                           .buffer_count = 1}));
+        WEFT_TRY(weft_submit(matrix->context,
+                             &(weft_task){.codelet = &weft_sparse_scale_codelet,
+                                          .worker = weft_home(matrix->context, p),
+                                          .arguments = &arguments,
+                                          .arguments_size = sizeof arguments,
+                                          .buffers = &(struct starpu_data_descr){block->values.handle, STARPU_RW},
+                                          .buffer_count = 1}));
     }
   }
   return WEFT_OK;
 }
 
 /* Squares are taken relative to the largest row sum, so that they neither overflow nor vanish. */
-static weft_status measure(weft_matrix *matrix, weft_norm norm, weft_vector *totals, weft_scalar *result, double *value) {
+static weft_status measure(weft_matrix *matrix, weft_norm norm, weft_vector *totals, weft_scalar *result,
+                           double *value) {
   sums s = {.arguments = {.term = WEFT_TERM_MAGNITUDE, .a = 1, .divisor = 1}, .y = totals};
   WEFT_TRY(norm == WEFT_NORM_L1 ? submit_columns(matrix, s) : submit_rows(matrix, s));
   WEFT_TRY(weft_vector_max(totals, result));
@@ -158,7 +179,8 @@ weft_status weft_matrix_norm(weft_matrix *matrix, weft_norm norm, double *value)
   WEFT_CHECK((unsigned)norm <= WEFT_NORM_FROBENIUS, WEFT_ERROR_ARGUMENT, "%d is not a weft_norm", (int)norm);
   weft_vector *totals = NULL;
   weft_scalar *result = NULL;
-  weft_status status = weft_vector_create(norm == WEFT_NORM_L1 ? matrix->facts.column_layout : matrix->facts.row_layout, 1, &totals);
+  weft_status status =
+      weft_vector_create(norm == WEFT_NORM_L1 ? matrix->facts.column_layout : matrix->facts.row_layout, 1, &totals);
   if (status == WEFT_OK) status = weft_scalar_create(matrix->context, 1, &result);
   if (status == WEFT_OK) status = measure(matrix, norm, totals, result, value);
   weft_scalar_destroy(result);
@@ -166,11 +188,16 @@ weft_status weft_matrix_norm(weft_matrix *matrix, weft_norm norm, double *value)
   return status;
 }
 
-static weft_status apply(void *matrix, weft_vector *x, weft_vector *y) { return weft_matrix_multiply(matrix, WEFT_AS_IS, x, y); }
+static weft_status apply(void *matrix, weft_vector *x, weft_vector *y) {
+  return weft_matrix_multiply(matrix, WEFT_AS_IS, x, y);
+}
 static weft_status diagonal_of(void *matrix, weft_vector *diagonal) { return weft_matrix_diagonal(matrix, diagonal); }
 
 weft_status weft_matrix_create_operator(weft_matrix *matrix, weft_operator **op) {
   WEFT_TRY(check_square(__func__, matrix));
-  WEFT_CHECK(matrix->facts.type == WEFT_DOUBLE, WEFT_ERROR_UNSUPPORTED, "solvers take matrices of doubles, not of %s values", matrix->type.name);
-  return weft_operator_create(matrix->facts.row_layout, &(weft_operator_methods){.apply = apply, .diagonal = diagonal_of, .recordable = true}, matrix, op);
+  WEFT_CHECK(matrix->facts.type == WEFT_DOUBLE, WEFT_ERROR_UNSUPPORTED,
+             "solvers take matrices of doubles, not of %s values", matrix->type.name);
+  return weft_operator_create(matrix->facts.row_layout,
+                              &(weft_operator_methods){.apply = apply, .diagonal = diagonal_of, .recordable = true},
+                              matrix, op);
 }

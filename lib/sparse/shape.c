@@ -24,8 +24,9 @@ typedef struct {
 
 static weft_status check_counts(const weft_context *context, const weft_csr *csr) {
   const weft_global most = (weft_global)INT32_MAX / 2 * context->part_count;
-  WEFT_CHECK(csr->row_count >= 0 && csr->column_count >= 0 && csr->row_count <= most && csr->column_count <= most, WEFT_ERROR_ARGUMENT,
-             "rank %d cannot have %" PRId64 " rows and %" PRId64 " columns in %d parts", context->rank, csr->row_count, csr->column_count, context->part_count);
+  WEFT_CHECK(csr->row_count >= 0 && csr->column_count >= 0 && csr->row_count <= most && csr->column_count <= most,
+             WEFT_ERROR_ARGUMENT, "rank %d cannot have %" PRId64 " rows and %" PRId64 " columns in %d parts",
+             context->rank, csr->row_count, csr->column_count, context->part_count);
   WEFT_CHECK(csr->row_count == 0 || (csr->row_starts && csr->row_starts[0] == 0), WEFT_ERROR_ARGUMENT,
              "`row_starts` on rank %d is NULL, or does not begin with 0", context->rank);
   return WEFT_OK;
@@ -43,7 +44,8 @@ static weft_status check_rows(shaper *s) {
     longest = length > longest ? length : longest;
     for (weft_global e = csr->row_starts[row]; e < csr->row_starts[row + 1]; e++)
       WEFT_CHECK(csr->columns[e] >= 0 && csr->columns[e] < s->matrix->facts.columns, WEFT_ERROR_ARGUMENT,
-                 "row %" PRId64 " has an entry in column %" PRId64 ", but the matrix has %" PRId64 " columns", s->first_row + row, csr->columns[e], s->matrix->facts.columns);
+                 "row %" PRId64 " has an entry in column %" PRId64 ", but the matrix has %" PRId64 " columns",
+                 s->first_row + row, csr->columns[e], s->matrix->facts.columns);
   }
   WEFT_NEW(&s->pool, s->row, longest);
   WEFT_NEW(&s->matrix->pool, s->matrix->slots, start_of(csr, csr->row_count));
@@ -62,21 +64,30 @@ static weft_status cut_parts(shaper *s) {
   weft_global row = 0;
   for (int p = 0; p < count; p++) {
     const weft_global first = row;
-    while (row < csr->row_count && (p == count - 1 || (double)(start_of(csr, row) + 2 * row) < total * (p + 1) / count)) row++;
-    WEFT_CHECK(row - first <= INT32_MAX, WEFT_ERROR_MEMORY, "a part of the matrix is too large: use more parts or ranks");
+    while (row < csr->row_count && (p == count - 1 || (double)(start_of(csr, row) + 2 * row) < total * (p + 1) / count))
+      row++;
+    WEFT_CHECK(row - first <= INT32_MAX, WEFT_ERROR_MEMORY,
+               "a part of the matrix is too large: use more parts or ranks");
     s->matrix->parts[p].first_value = start_of(csr, first);
     s->matrix->parts[p].end_value = start_of(csr, row);
-    s->columns[p] = s->rows[p] = (weft_layout_part){.first = s->first_row + first, .owned_count = (weft_local)(row - first)};
+    s->columns[p] = s->rows[p] =
+        (weft_layout_part){.first = s->first_row + first, .owned_count = (weft_local)(row - first)};
     const weft_global first_column = weft_even_start(csr->column_count, count, p);
     if (!s->square)
-      s->columns[p] = (weft_layout_part){.first = s->first_column + first_column, .owned_count = (weft_local)(weft_even_start(csr->column_count, count, p + 1) - first_column)};
+      s->columns[p] = (weft_layout_part){
+          .first = s->first_column + first_column,
+          .owned_count = (weft_local)(weft_even_start(csr->column_count, count, p + 1) - first_column)};
   }
   return WEFT_OK;
 }
 
-static bool owns(const weft_layout_part *part, weft_global index) { return index >= part->first && index < part->first + part->owned_count; }
+static bool owns(const weft_layout_part *part, weft_global index) {
+  return index >= part->first && index < part->first + part->owned_count;
+}
 
-static int compare_indices(const void *a, const void *b) { return (*(const weft_global *)a > *(const weft_global *)b) - (*(const weft_global *)a < *(const weft_global *)b); }
+static int compare_indices(const void *a, const void *b) {
+  return (*(const weft_global *)a > *(const weft_global *)b) - (*(const weft_global *)a < *(const weft_global *)b);
+}
 
 /* Also counts the entries on the ghosts' side. */
 static weft_status list_ghosts(shaper *s, int p, int64_t *outside) {
@@ -115,7 +126,10 @@ static void split_row(shaper *s, int p, weft_local local_row) {
     const weft_global column = s->row[i].column;
     const int side = owns(columns, column) ? WEFT_OWNED_SIDE : WEFT_GHOST_SIDE;
     if (i == 0 || column != s->row[i - 1].column) {
-      const weft_global *ghost = side == WEFT_GHOST_SIDE ? bsearch(&column, columns->ghosts, (size_t)columns->ghost_count, sizeof column, compare_indices) : NULL;
+      const weft_global *ghost =
+          side == WEFT_GHOST_SIDE
+              ? bsearch(&column, columns->ghosts, (size_t)columns->ghost_count, sizeof column, compare_indices)
+              : NULL;
       blocks[side].columns[ends[side]++] = (weft_local)(ghost ? ghost - columns->ghosts : column - columns->first);
     }
     s->matrix->slots[s->row[i].value] = 2 * (ends[side] - 1) + side;
@@ -133,12 +147,14 @@ static weft_status shape_part(shaper *s, int p) {
     block->row_count = s->rows[p].owned_count;
     block->column_count = side == WEFT_OWNED_SIDE ? s->columns[p].owned_count : s->columns[p].ghost_count;
     WEFT_NEW(&block->pool, block->starts, (size_t)block->row_count + 1);
-    WEFT_NEW(&block->pool, block->columns, side == WEFT_OWNED_SIDE ? part->end_value - part->first_value - outside : outside);
+    WEFT_NEW(&block->pool, block->columns,
+             side == WEFT_OWNED_SIDE ? part->end_value - part->first_value - outside : outside);
   }
   for (weft_local row = 0; row < s->rows[p].owned_count; row++) split_row(s, p, row);
   for (int side = 0; side < WEFT_SIDES; side++) {
     weft_block *block = &part->blocks[side];
-    WEFT_TRY(weft_block_slice(matrix->context, weft_home_is_gpu(matrix->context, p), side == WEFT_GHOST_SIDE, weft_matrix_value_bytes(matrix), block));
+    WEFT_TRY(weft_block_slice(matrix->context, weft_home_is_gpu(matrix->context, p), side == WEFT_GHOST_SIDE,
+                              weft_matrix_value_bytes(matrix), block));
     matrix->facts.entries += block->starts[block->row_count];
   }
   for (int64_t *slot = matrix->slots + part->first_value; slot < matrix->slots + part->end_value; slot++)

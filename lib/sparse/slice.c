@@ -23,23 +23,31 @@ typedef struct {
   int64_t slice_count, step_count, offset_units;
 } slicer;
 
-static int64_t row_length(const weft_block *block, weft_local row) { return block->starts[row + 1] - block->starts[row]; }
+static int64_t row_length(const weft_block *block, weft_local row) {
+  return block->starts[row + 1] - block->starts[row];
+}
 
-static int32_t pieces_of(const slicer *s, int64_t length) { return 2 * length > 3L * s->longest ? (int32_t)((length - 1) / s->longest + 1) : 1; }
+static int32_t pieces_of(const slicer *s, int64_t length) {
+  return 2 * length > 3L * s->longest ? (int32_t)((length - 1) / s->longest + 1) : 1;
+}
 
 static weft_status cut_rows(slicer *s, bool skips_empty) {
   const weft_block *block = s->block;
   weft_sliced_shape *shape = &s->block->shape;
   int64_t count = 0;
-  for (weft_local row = 0; row < block->row_count; row++) count += skips_empty && row_length(block, row) == 0 ? 0 : pieces_of(s, row_length(block, row));
-  WEFT_CHECK(count <= INT32_MAX - s->lanes, WEFT_ERROR_MEMORY, "a part of the matrix is too large: use more parts or ranks");
+  for (weft_local row = 0; row < block->row_count; row++)
+    count += skips_empty && row_length(block, row) == 0 ? 0 : pieces_of(s, row_length(block, row));
+  WEFT_CHECK(count <= INT32_MAX - s->lanes, WEFT_ERROR_MEMORY,
+             "a part of the matrix is too large: use more parts or ranks");
   WEFT_NEW(&s->pool, s->pieces, count + s->lanes);
   for (weft_local row = 0; row < block->row_count; row++) {
     const int64_t length = row_length(block, row);
     const int32_t pieces = skips_empty && length == 0 ? 0 : pieces_of(s, length);
     for (int32_t p = 0; p < pieces; p++) {
       const int64_t first = length * p / pieces;
-      s->pieces[shape->piece_count++] = (piece){block->starts[row] + first, (int32_t)(length * (p + 1) / pieces - first), pieces > 1 ? ~shape->spill_count++ : row};
+      s->pieces[shape->piece_count++] =
+          (piece){block->starts[row] + first, (int32_t)(length * (p + 1) / pieces - first),
+                  pieces > 1 ? ~shape->spill_count++ : row};
     }
     shape->long_row_count += pieces > 1;
     if (pieces > shape->most_pieces) shape->most_pieces = pieces;
@@ -65,11 +73,13 @@ static int compare_pieces(const void *a, const void *b) {
 static void sort_if_ragged(slicer *s) {
   const int64_t count = s->block->shape.piece_count;
   int64_t slots = 0;
-  for (int64_t first = 0; first < count; first += s->lanes) slots += (int64_t)longest_in(s, s->pieces + first) * s->lanes;
+  for (int64_t first = 0; first < count; first += s->lanes)
+    slots += (int64_t)longest_in(s, s->pieces + first) * s->lanes;
   if (10 * slots <= 11 * s->block->starts[s->block->row_count] + 4 * count) return;
   s->in_order = false;
   for (int64_t first = 0; first < count; first += SORTING_WINDOW)
-    qsort(s->pieces + first, (size_t)(count - first < SORTING_WINDOW ? count - first : SORTING_WINDOW), sizeof(piece), compare_pieces);
+    qsort(s->pieces + first, (size_t)(count - first < SORTING_WINDOW ? count - first : SORTING_WINDOW), sizeof(piece),
+          compare_pieces);
 }
 
 /* Merges the lanes by column - lane. Returns the steps that this takes, or -1 if more than `most`, or if a step would
@@ -80,7 +90,8 @@ static int merge_diagonals(const slicer *s, const piece *lanes, int most, int32_
   for (int step = 0;; step++) {
     int32_t base = INT32_MAX;
     for (int lane = 0; lane < s->lanes; lane++)
-      if (used[lane] < lanes[lane].length && columns[lanes[lane].first + used[lane]] - lane < base) base = columns[lanes[lane].first + used[lane]] - lane;
+      if (used[lane] < lanes[lane].length && columns[lanes[lane].first + used[lane]] - lane < base)
+        base = columns[lanes[lane].first + used[lane]] - lane;
     if (base == INT32_MAX) return step;
     if (step == most || base < 0 || base > s->block->column_count - s->lanes) return -1;
     if (bases) bases[first_step + step] = base;
@@ -114,8 +125,10 @@ static weft_status choose_kinds(slicer *s) {
     weft_local lowest = 0;
     for (int step = 0; kind == WEFT_SLICE_SHORT && step < longest; step++)
       if (step_range(s, lanes, step, &lowest) > UINT16_MAX) kind = WEFT_SLICE_WIDE;
-    WEFT_CHECK(s->offset_units <= UINT32_MAX, WEFT_ERROR_MEMORY, "a part of the matrix is too large: use more parts or ranks");
-    s->slices[i] = (weft_slice){s->step_count, (uint32_t)s->offset_units, (uint16_t)(diagonals >= 0 ? diagonals : longest), (uint16_t)kind};
+    WEFT_CHECK(s->offset_units <= UINT32_MAX, WEFT_ERROR_MEMORY,
+               "a part of the matrix is too large: use more parts or ranks");
+    s->slices[i] = (weft_slice){s->step_count, (uint32_t)s->offset_units,
+                                (uint16_t)(diagonals >= 0 ? diagonals : longest), (uint16_t)kind};
     s->step_count += s->slices[i].steps;
     s->offset_units += kind == WEFT_SLICE_CONSECUTIVE ? 0 : kind == WEFT_SLICE_SHORT ? longest : 2 * longest;
   }
@@ -136,8 +149,10 @@ static void lay_slice(const slicer *s, weft_slice slice, const piece *lanes, int
       const bool stored = step < lanes[lane].length;
       const weft_local column = stored ? s->block->columns[lanes[lane].first + step] : *base;
       if (stored) s->block->slots[lanes[lane].first + step] = (slice.first_step + step) * s->lanes + lane;
-      if (slice.kind == WEFT_SLICE_SHORT) offsets[step * s->lanes + lane] = (uint16_t)(column - *base);
-      else ((int32_t *)offsets)[step * s->lanes + lane] = column;
+      if (slice.kind == WEFT_SLICE_SHORT)
+        offsets[step * s->lanes + lane] = (uint16_t)(column - *base);
+      else
+        ((int32_t *)offsets)[step * s->lanes + lane] = column;
     }
   }
 }
@@ -173,8 +188,10 @@ static weft_status write_structure(weft_context *context, const slicer *s) {
   char *structure = block->structure.host;
   memcpy(structure, s->slices, (size_t)s->slice_count * sizeof(weft_slice));
   for (int64_t i = 0; i < s->slice_count; i++)
-    lay_slice(s, s->slices[i], s->pieces + i * s->lanes, (int32_t *)(structure + shape->bases), (uint16_t *)(structure + shape->offsets));
-  for (int32_t p = 0; shape->targets && p < shape->piece_count; p++) ((int32_t *)(structure + shape->targets))[p] = s->pieces[p].target;
+    lay_slice(s, s->slices[i], s->pieces + i * s->lanes, (int32_t *)(structure + shape->bases),
+              (uint16_t *)(structure + shape->offsets));
+  for (int32_t p = 0; shape->targets && p < shape->piece_count; p++)
+    ((int32_t *)(structure + shape->targets))[p] = s->pieces[p].target;
   list_long_rows(s, (weft_long_row *)(structure + shape->long_rows), (int32_t *)(structure + shape->spill_rows));
   return WEFT_OK;
 }
@@ -185,10 +202,12 @@ static weft_status slice(weft_context *context, slicer *s, bool skips_empty, siz
   WEFT_TRY(choose_kinds(s));
   WEFT_TRY(write_structure(context, s));
   s->block->slot_count = s->step_count * s->lanes;
-  return weft_buffer_create(context, WEFT_BUFFER_PLAIN, (size_t)s->step_count, (size_t)s->lanes * value_bytes, &s->block->values);
+  return weft_buffer_create(context, WEFT_BUFFER_PLAIN, (size_t)s->step_count, (size_t)s->lanes * value_bytes,
+                            &s->block->values);
 }
 
-weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes, weft_block *block) {
+weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes,
+                             weft_block *block) {
   /* A GPU needs some hundred thousand pieces, and must not be left waiting for a few long ones. */
   const int64_t filling = block->starts[block->row_count] / 400000;
   const int longest = !on_gpu ? LONGEST_PIECE : filling < 24 ? 24 : filling < 128 ? (int)filling : 128;

@@ -15,15 +15,18 @@ typedef struct {
 enum { VALUE_OFFSET = 8 }; /* in a record, after the rank */
 
 static weft_status address(weft_matrix *matrix, weft_pool *pool, const weft_triplets *t, weft_records *records) {
-  WEFT_CHECK(t->row_count >= 0 && t->column_count >= 0 && t->count >= 0 && (t->count == 0 || (t->rows && t->columns)), WEFT_ERROR_ARGUMENT,
-             "the triplets on rank %d have a negative count, or lack their indices", matrix->context->rank);
+  WEFT_CHECK(t->row_count >= 0 && t->column_count >= 0 && t->count >= 0 && (t->count == 0 || (t->rows && t->columns)),
+             WEFT_ERROR_ARGUMENT, "the triplets on rank %d have a negative count, or lack their indices",
+             matrix->context->rank);
   position *positions = NULL;
   WEFT_NEW(pool, positions, t->count);
   WEFT_NEW(&matrix->pool, matrix->owners, t->count);
   for (weft_global i = 0; i < t->count; i++) {
-    WEFT_CHECK(t->rows[i] >= 0 && t->rows[i] < t->row_count && t->columns[i] >= 0 && t->columns[i] < t->column_count, WEFT_ERROR_ARGUMENT,
-               "triplet %" PRId64 " on rank %d is at (%" PRId64 ", %" PRId64 "), outside a matrix of %" PRId64 " x %" PRId64, i,
-               matrix->context->rank, t->rows[i], t->columns[i], t->row_count, t->column_count);
+    WEFT_CHECK(t->rows[i] >= 0 && t->rows[i] < t->row_count && t->columns[i] >= 0 && t->columns[i] < t->column_count,
+               WEFT_ERROR_ARGUMENT,
+               "triplet %" PRId64 " on rank %d is at (%" PRId64 ", %" PRId64 "), outside a matrix of %" PRId64
+               " x %" PRId64,
+               i, matrix->context->rank, t->rows[i], t->columns[i], t->row_count, t->column_count);
     matrix->owners[i] = weft_even_owner(t->row_count, matrix->context->rank_count, t->rows[i]);
     positions[i] = (position){matrix->owners[i], t->rows[i], t->columns[i]};
   }
@@ -32,7 +35,8 @@ static weft_status address(weft_matrix *matrix, weft_pool *pool, const weft_trip
   return WEFT_OK;
 }
 
-static weft_status sort_by_row(weft_matrix *matrix, weft_pool *pool, const weft_triplets *t, weft_records arrived, weft_csr *csr) {
+static weft_status sort_by_row(weft_matrix *matrix, weft_pool *pool, const weft_triplets *t, weft_records arrived,
+                               weft_csr *csr) {
   const int rank = matrix->context->rank, ranks = matrix->context->rank_count;
   const weft_global first = weft_even_start(t->row_count, ranks, rank);
   csr->row_count = weft_even_start(t->row_count, ranks, rank + 1) - first;
@@ -80,7 +84,8 @@ weft_status weft_matrix_create_triplets(weft_context *context, const weft_triple
   return status;
 }
 
-static weft_status address_values(const weft_matrix *matrix, weft_pool *pool, const char *values, size_t stride, weft_records *records) {
+static weft_status address_values(const weft_matrix *matrix, weft_pool *pool, const char *values, size_t stride,
+                                  weft_records *records) {
   const size_t count = (size_t)matrix->triplet_count, size = weft_matrix_value_bytes(matrix);
   WEFT_CHECK(values || count == 0, WEFT_ERROR_ARGUMENT, "a matrix's `values` is NULL");
   char *next = NULL;
@@ -100,8 +105,10 @@ weft_status weft_matrix_set_values(weft_matrix *matrix, const void *values) {
   const size_t stride = VALUE_OFFSET + weft_matrix_value_bytes(matrix);
   weft_pool pool = {0};
   weft_records records = {0};
-  weft_status status = weft_route(context, address_values(matrix, &pool, values, stride, &records), &pool, stride, &records);
-  if (status == WEFT_OK) status = weft_agree(context, weft_matrix_fill(matrix, (char *)records.items + VALUE_OFFSET, stride));
+  weft_status status =
+      weft_route(context, address_values(matrix, &pool, values, stride, &records), &pool, stride, &records);
+  if (status == WEFT_OK)
+    status = weft_agree(context, weft_matrix_fill(matrix, (char *)records.items + VALUE_OFFSET, stride));
   weft_pool_free(&pool);
   return status;
 }

@@ -19,6 +19,8 @@ typedef struct {
   int first_row, end_row; /* of this rank, if so */
 } model;
 
+static double complex pair(double real, double imaginary) { return real + imaginary * (double complex)I; }
+
 static void *take(model *m, int count, size_t size) {
   void *memory = weft_pool_allocate(&m->pool, (size_t)count, size);
   ck_assert_ptr_nonnull(memory);
@@ -27,10 +29,13 @@ static void *take(model *m, int count, size_t size) {
 
 static int draw(test_random *random, int low, int high) { return (int)test_random_integer(random, low, high); }
 
-static double complex number(weft_type type, long seed) { return CMPLX((double)(seed % 7 - 3), type_width(type) == 2 ? (double)(seed % 5 - 2) : 0); }
+static double complex number(weft_type type, long seed) {
+  return pair((double)(seed % 7 - 3), type_width(type) == 2 ? (double)(seed % 5 - 2) : 0);
+}
 
 static void put(weft_type type, void *array, size_t i, double complex value) {
-  for (int w = 0; w < type_width(type); w++) real_set(type, array, i * (size_t)type_width(type) + (size_t)w, w ? cimag(value) : creal(value));
+  for (int w = 0; w < type_width(type); w++)
+    real_set(type, array, i * (size_t)type_width(type) + (size_t)w, w ? cimag(value) : creal(value));
 }
 
 typedef enum { BANDED, RAGGED, FAR_APART, TINY, KINDS } kind;
@@ -38,13 +43,18 @@ typedef enum { BANDED, RAGGED, FAR_APART, TINY, KINDS } kind;
 /* Bands give consecutive slices; ragged rows short indices, sorting and spills; far columns wide indices. */
 static void draw_pattern(model *m, test_random *random, kind k, bool square) {
   m->row_count = k == TINY ? draw(random, 0, 4) : k == FAR_APART && square ? 300000 : draw(random, 500, 900);
-  m->column_count = square ? m->row_count : k == TINY ? draw(random, 0, 4) : k == FAR_APART ? 400000 : draw(random, 300, 1500);
+  m->column_count = square           ? m->row_count
+                    : k == TINY      ? draw(random, 0, 4)
+                    : k == FAR_APART ? 400000
+                                     : draw(random, 300, 1500);
   m->rows = take(m, 60000, sizeof *m->rows);
   m->columns = take(m, 60000, sizeof *m->columns);
   for (int row = 0; row < m->row_count && m->column_count > 0; row += 1 + m->row_count / 1000) {
     const int length = k == BANDED ? 7 : k == RAGGED && row % 200 == 3 ? 4000 : draw(random, 0, 12);
     for (int i = 0; i < length; i++) {
-      const int column = k == BANDED ? row + (int[]){0, -40, -1, 1, 2, 40, 77}[i] : i == 0 && square ? row : draw(random, 0, m->column_count - 1);
+      const int column = k == BANDED        ? row + (int[]){0, -40, -1, 1, 2, 40, 77}[i]
+                         : i == 0 && square ? row
+                                            : draw(random, 0, m->column_count - 1);
       if (column < 0 || column >= m->column_count || draw(random, 0, 30) == 0) continue;
       m->rows[m->count] = row;
       m->columns[m->count++] = column;
@@ -54,7 +64,8 @@ static void draw_pattern(model *m, test_random *random, kind k, bool square) {
 
 static bool gives(const model *m, int e) {
   const weft_context *context = test_context();
-  return m->from_csr ? m->rows[e] >= m->first_row && m->rows[e] < m->end_row : e * 7 / 3 % weft_rank_count(context) == weft_rank(context);
+  return m->from_csr ? m->rows[e] >= m->first_row && m->rows[e] < m->end_row
+                     : e * 7 / 3 % weft_rank_count(context) == weft_rank(context);
 }
 
 /* Draws new values, and returns those that this rank gives. */
@@ -69,13 +80,16 @@ static void *draw_values(model *m, long seed) {
 }
 
 /* In CSR the ranks' shares grow with the square of the rank, so that the first may have none. */
-static int share_start(int count, int rank) { return (int)((long)count * rank * rank / weft_rank_count(test_context()) / weft_rank_count(test_context())); }
+static int share_start(int count, int rank) {
+  return (int)((long)count * rank * rank / weft_rank_count(test_context()) / weft_rank_count(test_context()));
+}
 
 static void create(model *m) {
   const int rank = weft_rank(test_context());
   m->first_row = share_start(m->row_count, rank);
   m->end_row = share_start(m->row_count, rank + 1);
-  weft_global *rows = take(m, m->count, sizeof *rows), *columns = take(m, m->count, sizeof *columns), *starts = take(m, m->row_count + 1, sizeof *starts);
+  weft_global *rows = take(m, m->count, sizeof *rows), *columns = take(m, m->count, sizeof *columns),
+              *starts = take(m, m->row_count + 1, sizeof *starts);
   int count = 0;
   for (int e = 0; e < m->count; e++) {
     if (!gives(m, e)) continue;
@@ -85,9 +99,15 @@ static void create(model *m) {
   }
   for (int row = 0; row < m->row_count; row++) starts[row + 1] += starts[row];
   const void *values = draw_values(m, 0);
-  const weft_csr csr = {m->end_row - m->first_row, share_start(m->column_count, rank + 1) - share_start(m->column_count, rank), starts, columns, values, m->type};
+  const weft_csr csr = {m->end_row - m->first_row,
+                        share_start(m->column_count, rank + 1) - share_start(m->column_count, rank),
+                        starts,
+                        columns,
+                        values,
+                        m->type};
   const weft_triplets triplets = {m->row_count, m->column_count, count, rows, columns, values, m->type};
-  TEST_OK(m->from_csr ? weft_matrix_create_csr(test_context(), &csr, &m->matrix) : weft_matrix_create_triplets(test_context(), &triplets, &m->matrix));
+  TEST_OK(m->from_csr ? weft_matrix_create_csr(test_context(), &csr, &m->matrix)
+                      : weft_matrix_create_triplets(test_context(), &triplets, &m->matrix));
 }
 
 /* Writes values by global index, or compares. */
@@ -101,9 +121,12 @@ static void visit(weft_vector *v, weft_access access, const double complex *valu
     TEST_OK(weft_vector_acquire_any(v, p, access, &owned, NULL));
     for (size_t i = 0; i < (size_t)part->owned_count * (size_t)block; i++) {
       const double complex value = values[(size_t)(part->first * block) + i];
-      if (access == WEFT_WRITE) put(type, owned, i, value);
-      else if (CMPLX(real_get(type, owned, i * (size_t)width), width == 2 ? real_get(type, owned, 2 * i + 1) : 0) != value)
-        ck_abort_msg("value %zu of part %d is %g, not %g", i, p, real_get(type, owned, i * (size_t)width), creal(value));
+      if (access == WEFT_WRITE)
+        put(type, owned, i, value);
+      else if (pair(real_get(type, owned, i * (size_t)width), width == 2 ? real_get(type, owned, 2 * i + 1) : 0) !=
+               value)
+        ck_abort_msg("value %zu of part %d is %g, not %g", i, p, real_get(type, owned, i * (size_t)width),
+                     creal(value));
     }
     weft_vector_release(v, p);
   }
@@ -128,7 +151,9 @@ static void check_products(model *m, weft_orientation orientation, int block) {
   double complex *product = take(m, size, sizeof *product);
   for (int e = 0; e < m->count; e++)
     for (int c = 0; c < block; c++)
-      product[(as_is ? m->rows : m->columns)[e] * block + c] += (orientation == WEFT_CONJUGATE_TRANSPOSED ? conj(m->values[e]) : m->values[e]) * in[(as_is ? m->columns : m->rows)[e] * block + c];
+      product[(as_is ? m->rows : m->columns)[e] * block + c] +=
+          (orientation == WEFT_CONJUGATE_TRANSPOSED ? conj(m->values[e]) : m->values[e]) *
+          in[(as_is ? m->columns : m->rows)[e] * block + c];
   TEST_OK(weft_matrix_multiply_add(m->matrix, orientation, x, y));
   for (int i = 0; i < size; i++) out[i] += product[i];
   visit(y, WEFT_READ, out);
@@ -148,7 +173,8 @@ static void check_products(model *m, weft_orientation orientation, int block) {
 }
 
 static void check_measures(model *m) {
-  double *sums[2] = {take(m, m->column_count, sizeof(double)), take(m, m->row_count, sizeof(double))}, expected[3] = {0};
+  double *sums[2] = {take(m, m->column_count, sizeof(double)), take(m, m->row_count, sizeof(double))},
+         expected[3] = {0};
   double complex *row = take(m, m->column_count, sizeof *row), *diagonal = take(m, 2 * m->row_count, sizeof *diagonal);
   int *seen_in = take(m, m->column_count, sizeof *seen_in), distinct = 0;
   for (int first = 0, end = 0; first < m->count; first = end) {
@@ -160,7 +186,8 @@ static void check_measures(model *m) {
       expected[WEFT_NORM_L1] = fmax(expected[WEFT_NORM_L1], sums[0][j] += cabs(row[j]));
       expected[WEFT_NORM_LINFTY] = fmax(expected[WEFT_NORM_LINFTY], sums[1][i] += cabs(row[j]));
       expected[WEFT_NORM_FROBENIUS] = hypot(expected[WEFT_NORM_FROBENIUS], cabs(row[j]));
-      if (i == j) diagonal[2 * i] = creal(row[j]), diagonal[2 * i + 1] = type_width(m->type) == 2 ? cimag(row[j]) : creal(row[j]);
+      if (i == j)
+        diagonal[2 * i] = creal(row[j]), diagonal[2 * i + 1] = type_width(m->type) == 2 ? cimag(row[j]) : creal(row[j]);
       row[j] = 0;
     }
   }
@@ -178,14 +205,15 @@ static void check_measures(model *m) {
   weft_vector_destroy(d);
 }
 
-START_TEST(random_matrices) {
+START_TEST(random_matrices)
+{
   test_random random = {(uint64_t)_i};
   model m = {.type = (weft_type)(_i / KINDS % 4), .from_csr = draw(&random, 0, 1)};
   draw_pattern(&m, &random, (kind)(_i % KINDS), draw(&random, 0, 1));
   create(&m);
   const int block = _i % KINDS == FAR_APART ? 2 : (int[]){3, 21, 40}[draw(&random, 0, 2)];
   check_products(&m, WEFT_AS_IS, 1);
-  const double complex factor = CMPLX(-2, type_width(m.type) - 1);
+  const double complex factor = pair(-2, type_width(m.type) - 1);
   TEST_OK(weft_matrix_scale(m.matrix, creal(factor), cimag(factor)));
   for (int e = 0; e < m.count; e++) m.values[e] *= factor;
   check_products(&m, WEFT_TRANSPOSED, 1);
@@ -203,12 +231,14 @@ END_TEST
 static double one_infinity(weft_global i, int c) { return i == 50 ? HUGE_VAL : 1 + c; }
 
 /* Row 50 of this diagonal matrix is empty, so its slot is padding. */
-START_TEST(padding_ignores_infinities_and_norms_do_not_overflow) {
+START_TEST(padding_ignores_infinities_and_norms_do_not_overflow)
+{
   weft_global indices[99];
   double values[99];
   for (int i = 0; i < 99; i++) indices[i] = i + (i >= 50), values[i] = 1e200;
   weft_matrix *matrix = NULL;
-  const weft_triplets triplets = {100, 100, weft_rank(test_context()) == 0 ? 99 : 0, indices, indices, values, WEFT_DOUBLE};
+  const weft_triplets triplets = {100,    100,        weft_rank(test_context()) == 0 ? 99 : 0, indices, indices,
+                                  values, WEFT_DOUBLE};
   TEST_OK(weft_matrix_create_triplets(test_context(), &triplets, &matrix));
   weft_layout *layout = weft_matrix_get_facts(matrix)->row_layout;
   weft_vector *x = filled_vector(layout, 1, one_infinity), *y = filled_vector(layout, 1, NULL);
@@ -229,7 +259,8 @@ START_TEST(padding_ignores_infinities_and_norms_do_not_overflow) {
 }
 END_TEST
 
-START_TEST(bad_input_fails_on_every_rank) {
+START_TEST(bad_input_fails_on_every_rank)
+{
   weft_context *context = test_context();
   const bool last = weft_rank(context) == weft_rank_count(context) - 1;
   const weft_global beyond = weft_rank_count(context);
@@ -239,7 +270,8 @@ START_TEST(bad_input_fails_on_every_rank) {
   csr.row_starts = (weft_global[]){last, 1};
   TEST_FAILS(weft_matrix_create_csr(context, &csr, &matrix), WEFT_ERROR_ARGUMENT, "does not begin with 0");
   weft_triplets triplets = {3, 3, last, (weft_global[]){3}, (weft_global[]){0}, (double[]){1}, WEFT_DOUBLE};
-  TEST_FAILS(weft_matrix_create_triplets(context, &triplets, &matrix), WEFT_ERROR_ARGUMENT, "(3, 0), outside a matrix of 3 x 3");
+  TEST_FAILS(weft_matrix_create_triplets(context, &triplets, &matrix), WEFT_ERROR_ARGUMENT,
+             "(3, 0), outside a matrix of 3 x 3");
   triplets.type = WEFT_INT32;
   TEST_FAILS(weft_matrix_create_triplets(context, &triplets, &matrix), WEFT_ERROR_ARGUMENT, "int32");
   ck_assert_ptr_null(matrix);

@@ -31,7 +31,8 @@ static PetscErrorCode make_matrix(matrix_recipe recipe, Mat *matrix) {
 
 /* Gives the faster format's time. The sliced one pads a power law's slices to many times their size. */
 static PetscErrorCode time_case(const json_t *work, double budget) {
-  const matrix_recipe recipe = {peer_integer(work, "recipe", 0), peer_integer(work, "recipe", 1), peer_integer(work, "recipe", 2)};
+  const matrix_recipe recipe = {peer_integer(work, "recipe", 0), peer_integer(work, "recipe", 1),
+                                peer_integer(work, "recipe", 2)};
   product p = {.transposed = peer_integer(work, "transposed", 0)};
   PetscCall(make_matrix(recipe, &p.matrix));
   PetscCall(MatCreateVecs(p.matrix, &p.x, &p.y));

@@ -29,7 +29,9 @@ static const double one = 1, zero = 0;
 
 static void multiply(void *data) {
   const product &p = *static_cast<product *>(data);
-  if (cusparseSpMV(p.library, p.operation, &one, p.matrix, p.x, &zero, p.y, CUDA_R_64F, p.algorithm, p.scratch) != CUSPARSE_STATUS_SUCCESS) abort();
+  if (cusparseSpMV(p.library, p.operation, &one, p.matrix, p.x, &zero, p.y, CUDA_R_64F, p.algorithm, p.scratch) !=
+      CUSPARSE_STATUS_SUCCESS)
+    abort();
 }
 
 static void wait_for_products() { cudaDeviceSynchronize(); }
@@ -37,7 +39,9 @@ static void wait_for_products() { cudaDeviceSynchronize(); }
 /* Infinite if cuSPARSE does not offer it. */
 static double time_algorithm(product &p, double budget) {
   size_t bytes = 0;
-  if (!p.matrix || cusparseSpMV_bufferSize(p.library, p.operation, &one, p.matrix, p.x, &zero, p.y, CUDA_R_64F, p.algorithm, &bytes) != CUSPARSE_STATUS_SUCCESS) return HUGE_VAL;
+  if (!p.matrix || cusparseSpMV_bufferSize(p.library, p.operation, &one, p.matrix, p.x, &zero, p.y, CUDA_R_64F,
+                                           p.algorithm, &bytes) != CUSPARSE_STATUS_SUCCESS)
+    return HUGE_VAL;
   p.scratch = upload(std::vector<char>(bytes));
   cusparseSpMV_preprocess(p.library, p.operation, &one, p.matrix, p.x, &zero, p.y, CUDA_R_64F, p.algorithm, p.scratch);
   return peer_time(multiply, wait_for_products, &p, budget);
@@ -49,7 +53,8 @@ static cusparseSpMatDescr_t make_sliced(const recipe_csr &csr) {
   std::vector<int> starts = {0};
   for (int64_t first = 0; first < n; first += 32) {
     int64_t longest = 0;
-    for (int64_t i = first; i < std::min(first + 32, n); i++) longest = std::max(longest, csr.starts[i + 1] - csr.starts[i]);
+    for (int64_t i = first; i < std::min(first + 32, n); i++)
+      longest = std::max(longest, csr.starts[i + 1] - csr.starts[i]);
     if (starts.back() + 32 * longest > 3 * count) return nullptr;
     starts.push_back(starts.back() + 32 * longest);
   }
@@ -62,7 +67,8 @@ static cusparseSpMatDescr_t make_sliced(const recipe_csr &csr) {
     }
   }
   cusparseSpMatDescr_t matrix = nullptr;
-  cusparseCreateSlicedEll(&matrix, n, n, count, starts.back(), 32, upload(starts), upload(columns), upload(values), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+  cusparseCreateSlicedEll(&matrix, n, n, count, starts.back(), 32, upload(starts), upload(columns), upload(values),
+                          CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
   return matrix;
 }
 
@@ -86,8 +92,12 @@ static std::vector<candidate> make_candidates(matrix_recipe recipe) {
   for (int transposed = 0; transposed < 2; transposed++) {
     for (const cusparseSpMVAlg_t algorithm : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2, CUSPARSE_SPMV_COO_ALG1}) {
       all.push_back({nullptr, algorithm});
-      if (algorithm == CUSPARSE_SPMV_COO_ALG1) cusparseCreateCoo(&all.back().matrix, n, n, count, rows, columns, values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
-      else cusparseCreateCsr(&all.back().matrix, n, n, count, starts, columns, values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+      if (algorithm == CUSPARSE_SPMV_COO_ALG1)
+        cusparseCreateCoo(&all.back().matrix, n, n, count, rows, columns, values, CUSPARSE_INDEX_32I,
+                          CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+      else
+        cusparseCreateCsr(&all.back().matrix, n, n, count, starts, columns, values, CUSPARSE_INDEX_32I,
+                          CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
     }
     all.push_back({sliced, CUSPARSE_SPMV_SELL_ALG1});
   }
@@ -102,7 +112,8 @@ int main(int argc, char **argv) {
   cusparseCreate(&p.library);
   std::vector<candidate> candidates;
   for (json_t *work; (work = peer_next_case()); json_decref(work)) {
-    const matrix_recipe recipe = {peer_integer(work, "recipe", 0), peer_integer(work, "recipe", 1), peer_integer(work, "recipe", 2)};
+    const matrix_recipe recipe = {peer_integer(work, "recipe", 0), peer_integer(work, "recipe", 1),
+                                  peer_integer(work, "recipe", 2)};
     const bool transposed = peer_integer(work, "transposed", 0);
     for (; !transposed && !allocations.empty(); allocations.pop_back()) cudaFree(allocations.back());
     if (!transposed) candidates = make_candidates(recipe);

@@ -1,5 +1,6 @@
 /* Matrix Market files: coordinate and array; real, integer, pattern and complex; general, symmetric, skew-symmetric and
- * Hermitian. Each rank reads its share of a file, so it must be a regular one that all can see. All calls are collective. */
+ * Hermitian. Each rank reads its share of a file, so it must be a regular one that all can see. All calls are
+ * collective. */
 #ifndef WEFT_MARKET_H
 #define WEFT_MARKET_H
 
@@ -16,7 +17,8 @@ typedef struct {
 
 weft_status weft_market_read_header(weft_context *context, const char *path, weft_market_header *header);
 
-/** A complex file needs a complex `type`. The other triangle of a symmetric file is filled in, and repeats are summed. */
+/** A complex file needs a complex `type`. The other triangle of a symmetric file is filled in, and repeats are summed.
+ */
 weft_status weft_market_read_matrix(weft_context *context, const char *path, weft_type type, weft_matrix **matrix);
 
 /** Reads a file with a row for each entry of `layout`, which is one of a matrix's, into a new vector with the file's

@@ -11,7 +11,7 @@ typedef struct weft_matrix weft_matrix;
 /** A rank's rows, which follow those of the lower ranks. Columns may come in any order; repeats are summed. */
 typedef struct {
   weft_global row_count;
-  weft_global column_count;      /**< How many entries of x this rank owns; all ranks' add up to the matrix's columns. */
+  weft_global column_count; /**< How many entries of x this rank owns; all ranks' add up to the matrix's columns. */
   const weft_global *row_starts; /**< Row i has the entries `row_starts[i]` to `row_starts[i + 1] - 1`, from 0. */
   const weft_global *columns;
   const void *values;
@@ -63,9 +63,11 @@ weft_status weft_matrix_multiply(weft_matrix *matrix, weft_orientation orientati
 weft_status weft_matrix_multiply_add(weft_matrix *matrix, weft_orientation orientation, weft_vector *x, weft_vector *y);
 
 /** y = a A x + b x + c z in one pass, for a matrix with one layout. z may be x or y, or NULL if c is 0. */
-weft_status weft_matrix_combine(weft_matrix *matrix, double a, weft_vector *x, double b, double c, weft_vector *z, weft_vector *y);
+weft_status weft_matrix_combine(weft_matrix *matrix, double a, weft_vector *x, double b, double c, weft_vector *z,
+                                weft_vector *y);
 
-/** Multiplies every value by a number, whose imaginary part is 0 for a real matrix. Submits tasks and returns at once. */
+/** Multiplies every value by a number, whose imaginary part is 0 for a real matrix. Submits tasks and returns at once.
+ */
 weft_status weft_matrix_scale(weft_matrix *matrix, double real, double imaginary);
 
 typedef enum { WEFT_NORM_L1, WEFT_NORM_LINFTY, WEFT_NORM_FROBENIUS } weft_norm;
