@@ -25,6 +25,12 @@ typedef struct {
   int face;
 } face;
 
+/* The trees around a vertex or an edge that reach each other through faces that contain it. */
+typedef struct {
+  int32_t ends[2]; /* ascending; a vertex is both */
+  int32_t tree;    /* one of them */
+} fan;
+
 typedef struct {
   const char *path;
   const weft_gmsh_file *file;
@@ -237,6 +243,95 @@ static weft_status list_faces(builder *b) {
   return WEFT_OK;
 }
 
+/* Numbers the places of all trees' lattices. This is the one midway between two vertices of `tree`. */
+static size_t place_between(const builder *b, int32_t tree, int32_t one, int32_t other) {
+  const int32_t *vertices = b->vertices + ((size_t)tree << b->dimension);
+  size_t place = (size_t)tree * weft_power(3, b->dimension);
+  for (int k = 0; k < 1 << b->dimension; k++)
+    place += (size_t)((vertices[k] == one) + (vertices[k] == other)) * (k % 2 + k / 2 % 2 * 3 + k / 4 * 9);
+  return place;
+}
+
+static size_t find_root(size_t *parents, size_t place) {
+  while (parents[place] != place) place = parents[place] = parents[parents[place]];
+  return place;
+}
+
+/* A union-find of the lattices' places, in which each inner face joins its vertices and edges in its two trees. */
+static weft_status join_places(builder *b, size_t **joined) {
+  const size_t places = (size_t)b->count * weft_power(3, b->dimension);
+  const int corners = 1 << (b->dimension - 1);
+  size_t *parents = NULL;
+  WEFT_NEW(&b->pool, parents, places);
+  for (size_t place = 0; place < places; place++) parents[place] = place;
+  for (const face *f = b->faces + 1; f < b->faces + face_count(b); f++) {
+    if (compare_faces(f - 1, f) != 0) continue;
+    for (int k = 0; k < corners; k++)
+      for (int step = 0; step < b->dimension - 1; step++) {
+        const int32_t one = f->vertices[k], other = f->vertices[(k + step) % corners];
+        const size_t root = find_root(parents, place_between(b, f[-1].tree, one, other));
+        parents[find_root(parents, place_between(b, f->tree, one, other))] = root;
+      }
+  }
+  *joined = parents;
+  return WEFT_OK;
+}
+
+/* Counts the fans, one for each root, and lists them unless `fans` is null. */
+static size_t list_fans(const builder *b, const size_t *parents, fan *fans) {
+  size_t count = 0;
+  for (int32_t tree = 0; tree < b->count; tree++)
+    for (int k = 0; k < 1 << b->dimension; k++)
+      for (int step = 0; step <= (b->dimension == 3 ? 4 : 0); step += step ? step : 1) {
+        if (k & step) continue;
+        const int32_t *vertices = b->vertices + ((size_t)tree << b->dimension);
+        const int32_t one = vertices[k], other = vertices[k + step];
+        const size_t place = place_between(b, tree, one, other);
+        if (parents[place] != place) continue;
+        if (fans) fans[count] = (fan){{one < other ? one : other, one < other ? other : one}, tree};
+        count++;
+      }
+  return count;
+}
+
+static int compare_fans(const void *one, const void *other) {
+  const fan *a = one, *b = other;
+  const int k = a->ends[0] == b->ends[0];
+  return a->ends[k] != b->ends[k] ? a->ends[k] - b->ends[k] : a->tree - b->tree;
+}
+
+static weft_status fail_contact(const builder *b, const fan pair[2]) {
+  const double *x = b->file->nodes[pair->ends[0]].position, *y = b->file->nodes[pair->ends[1]].position;
+  char place[160];
+  if (x == y)
+    snprintf(place, sizeof place, "at the vertex (%g, %g, %g)", x[0], x[1], x[2]);
+  else
+    snprintf(place, sizeof place, "along the edge from (%g, %g, %g) to (%g, %g, %g)", x[0], x[1], x[2], y[0], y[1],
+             y[2]);
+  return WEFT_FAIL(WEFT_ERROR_INPUT,
+                   "%s: elements %" PRId64 " and %" PRId64
+                   " touch only %s; the cells around it must be connected through "
+                   "faces, so fill the gap or give each side its own nodes",
+                   b->path, b->cells[pair[0].tree].element->tag, b->cells[pair[1].tree].element->tag, place);
+}
+
+/* Where two fans meet, refining the forest crashes or leaves it unbalanced. Edges go first, as their ends often fail
+ * too. */
+static weft_status check_contacts(builder *b) {
+  size_t *parents = NULL;
+  fan *fans = NULL;
+  WEFT_TRY(join_places(b, &parents));
+  const size_t count = list_fans(b, parents, NULL);
+  WEFT_NEW(&b->pool, fans, count);
+  list_fans(b, parents, fans);
+  qsort(fans, count, sizeof *fans, compare_fans);
+  for (int edges = 1; edges >= 0; edges--)
+    for (const fan *f = fans; f + 1 < fans + count; f++)
+      if ((f->ends[0] != f->ends[1]) == edges && memcmp(f->ends, f[1].ends, sizeof f->ends) == 0)
+        return fail_contact(b, f);
+  return WEFT_OK;
+}
+
 /* The face of a tree that `element` covers, if it is on the boundary. */
 static weft_status find_face(const builder *b, const weft_gmsh_element *element, const face **found) {
   const face key = make_face(1 << element->dimension, nodes_of(b, element));
@@ -305,6 +400,7 @@ static weft_status make_trees(builder *b) {
   WEFT_TRY(order_cells(b));
   WEFT_TRY(keep_cells(b));
   WEFT_TRY(list_faces(b));
+  WEFT_TRY(check_contacts(b));
   WEFT_TRY(name_faces(b));
   return connect_trees(b);
 }

@@ -108,6 +108,42 @@ START_TEST(refuses_bad_files)
 }
 END_TEST
 
+/* Unit cells in a block of 2 by 2 by 3, or of 2 by 2: bit x + 2 y + 4 z of `cells` is element x + 2 y + 4 z + 1. */
+static weft_status read_voxels(int dimension, unsigned cells, weft_mesh **mesh) {
+  static const int corners[] = {0, 1, 4, 3, 9, 10, 13, 12};
+  char text[4096], *end = text;
+  end += sprintf(end, "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n36\n");
+  for (int n = 0; n < 36; n++) end += sprintf(end, "%d %d %d %d\n", n + 1, n % 3, n / 3 % 3, n / 9);
+  end += sprintf(end, "$EndNodes\n$Elements\n%d", __builtin_popcount(cells));
+  for (int c = 0; c < 12; c++) {
+    if (!(cells >> c & 1)) continue;
+    end += sprintf(end, "\n%d %d 0", c + 1, dimension == 2 ? 3 : 5);
+    for (int k = 0; k < 1 << dimension; k++)
+      end += sprintf(end, " %d", 1 + c % 2 + c / 2 % 2 * 3 + c / 4 * 9 + corners[k]);
+  }
+  end += sprintf(end, "\n$EndElements\n");
+  return read_bytes(text, (size_t)(end - text), mesh);
+}
+
+START_TEST(refuses_cells_that_barely_touch)
+{
+  weft_mesh *mesh = NULL;
+  TEST_FAILS(read_voxels(2, 0x9, &mesh), WEFT_ERROR_INPUT,
+             "a mesh.msh: elements 1 and 4 touch only at the vertex (1, 1, 0)");
+  TEST_FAILS(read_voxels(3, 0x81, &mesh), WEFT_ERROR_INPUT, "elements 1 and 8 touch only at the vertex (1, 1, 1)");
+  TEST_FAILS(read_voxels(3, 0x9, &mesh), WEFT_ERROR_INPUT, "only along the edge from (1, 1, 0) to (1, 1, 1)");
+  /* Full layers below and above connect the body, and the cells around both ends of the edge. */
+  TEST_FAILS(read_voxels(3, 0xF9F, &mesh), WEFT_ERROR_INPUT,
+             "5 and 8 touch only along the edge from (1, 1, 1) to (1, 1, 2)");
+  TEST_OK(read_voxels(2, 0x7, &mesh));
+  check_mesh(mesh, 3, 3, NULL, 8);
+  TEST_OK(read_voxels(3, 0x8B, &mesh)); /* 1 and 8 are connected around their vertex by 2 and 4 */
+  check_mesh(mesh, 4, 4, NULL, 18);
+  TEST_OK(read_voxels(3, 0x101, &mesh)); /* apart */
+  check_mesh(mesh, 2, 2, NULL, 12);
+}
+END_TEST
+
 /* Whatever is changed, reading ends with a mesh that works or with an error. */
 START_TEST(survives_damage)
 {
@@ -145,6 +181,7 @@ Suite *test_suite(void) {
   tcase_add_test(all, reads_what_people_save);
   tcase_add_test(all, reads_serendipity_cells);
   tcase_add_test(all, refuses_bad_files);
+  tcase_add_test(all, refuses_cells_that_barely_touch);
   tcase_add_loop_test(all, survives_damage, 0, 3);
   suite_add_tcase(suite, all);
   return suite;
