@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { MAX_PASSES = 29 };
+enum { MAX_EXPONENT = 300 }; /* norms square the wave, and exp(710) overflows */
 
 typedef struct {
   const command_line *line;
@@ -59,6 +60,21 @@ static weft_status make_coarse_mesh(problem *p) {
   return weft_mesh_create_box(p->line->context, &box, &p->mesh);
 }
 
+static weft_status check_wave_fits(const problem *p) {
+  for (weft_local i = 0; i < weft_mesh_local_cell_count(p->mesh); i++) {
+    weft_mesh_cell cell;
+    WEFT_TRY(weft_mesh_get_cell(p->mesh, i, &cell));
+    for (int k = 0; k < 1 << p->dimension; k++) {
+      const double *x = cell.vertices[k], exponent = inner(p, growth, x);
+      WEFT_CHECK(exponent <= MAX_EXPONENT, WEFT_ERROR_INPUT,
+                 "the known solution grows to exp(%g) at (%g, %g, %g), and above exp(%d) its norms may overflow: "
+                 "scale or move the mesh to within a few units of the origin",
+                 exponent, x[0], x[1], x[2], MAX_EXPONENT);
+    }
+  }
+  return WEFT_OK;
+}
+
 static weft_status refine_ball(problem *p, const double centre[3], double radius) {
   const weft_local count = weft_mesh_local_cell_count(p->mesh);
   weft_mark *marks = calloc((size_t)count + 1, sizeof *marks);
@@ -89,6 +105,7 @@ static weft_status make_space(problem *p) {
              ball[4]);
   WEFT_TRY(make_coarse_mesh(p));
   p->dimension = weft_mesh_dimension(p->mesh);
+  WEFT_TRY(weft_agree(p->line->context, check_wave_fits(p)));
   for (int pass = 0; pass < (int)ball[4]; pass++) WEFT_TRY(refine_ball(p, ball, ball[3]));
   WEFT_TRY(weft_space_create(p->mesh, degree, &p->space));
   WEFT_TRY(weft_vector_create(weft_space_layout(p->space), 1, &p->u));

@@ -244,13 +244,24 @@ static weft_status refuse_partitions(parser *p) {
   return WEFT_OK;
 }
 
+static weft_status refuse_parametric_nodes(parser *p) {
+  weft_gmsh_fail(
+      &p->s,
+      "$ParametricNodes is not supported: save the mesh without -save_parametric (Mesh.SaveParametric), or as 4.1");
+  return WEFT_OK;
+}
+
 static weft_status parse(parser *p) {
   static const struct {
     const char *name;
     weft_status (*read)(parser *p);
-  } sections[] = {{"MeshFormat", read_format}, {"PhysicalNames", read_names},
-                  {"Entities", read_entities}, {"PartitionedEntities", refuse_partitions},
-                  {"Nodes", read_nodes},       {"Elements", read_elements}};
+  } sections[] = {{"MeshFormat", read_format},
+                  {"PhysicalNames", read_names},
+                  {"Entities", read_entities},
+                  {"PartitionedEntities", refuse_partitions},
+                  {"ParametricNodes", refuse_parametric_nodes},
+                  {"Nodes", read_nodes},
+                  {"Elements", read_elements}};
   enum { SECTIONS = sizeof sections / sizeof *sections };
   bool seen[SECTIONS] = {false};
   while (weft_gmsh_enter(&p->s)) {

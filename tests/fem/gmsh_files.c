@@ -103,6 +103,7 @@ START_TEST(refuses_bad_files)
     TEST_FAILS(read_changed(strip, changes[i][0], changes[i][1], &mesh), WEFT_ERROR_INPUT, changes[i][2]);
   TEST_FAILS(read_changed(bulge, "1 1 1 2 3 4 5 6 7 8 9", "1 1 5 6 7 8 1 2 3 4 9", &mesh), WEFT_ERROR_INPUT,
              "element 2, at (0, 0, 1), is inverted");
+  TEST_FAILS(read_changed(bulge, "$Nodes", "$ParametricNodes", &mesh), WEFT_ERROR_INPUT, "without -save_parametric");
   for (size_t size = strlen("$MeshFormat\n"); size < sizeof strip - 2; size++)
     TEST_FAILS(read_bytes(strip, size, &mesh), WEFT_ERROR_INPUT, "cut off");
 }
