@@ -2,6 +2,8 @@
 #include "codelets/common/simd.h"
 #include "codelets/halo/body.h"
 
+enum { AHEAD = 32 }; /* entries: enough to cover a trip to another core's cache */
+
 typedef struct {
   weft_move_arguments arguments;
   weft_move_run run;
@@ -46,9 +48,14 @@ WEFT_INLINE void move_run(weft_move_type type, weft_move_action action, bool pac
     move_adjacent(type, action, packs, &j, move_place(&array, 1, j.run.consecutive, 0),
                   move_place(&message, 1, j.run.position, 0), (int64_t)j.run.count * values);
   } else if (dense && values > 2) {
-    for (int32_t i = 0; i < j.run.count; i++)
+    for (int32_t i = 0; i < j.run.count; i++) {
+      if (type == WEFT_MOVE_DOUBLE && i < j.run.count - AHEAD) {
+        __builtin_prefetch((double *)j.message + move_place(&message, 1, position(&j, i + AHEAD), 0));
+        __builtin_prefetch((double *)j.array + move_place(&array, 1, j.indices[i + AHEAD], 0));
+      }
       move_adjacent(type, action, packs, &j, move_place(&array, 1, j.indices[i], 0),
                     move_place(&message, 1, position(&j, i), 0), values);
+    }
   } else {
     for (int v = 0; v < values; v++) {
       const int64_t in_array = move_place(&array, width, 0, v);

@@ -107,12 +107,13 @@ static weft_status prepare(weft_channel *channel, const weft_plan *plan, const w
   return WEFT_OK;
 }
 
+/* Another rank gets scattered entries sooner if the owner, which has just written them, packs them. */
 static void decide_lending(const weft_channel *channel, weft_port *p) {
   weft_link *const *links = p->links[WEFT_SEND];
   p->lends_array = on_cpu(p) && is_dense(channel, p);
   for (int i = 0; i < p->plan->segment_count; i++)
-    p->lends_array &=
-        links[i] ? links[i]->signal && p->shared_array.region : on_cpu(channel->ports[p->plan->segments[i].part]);
+    p->lends_array &= links[i] ? links[i]->signal && p->shared_array.region && p->plan->segments[i].consecutive >= 0
+                               : on_cpu(channel->ports[p->plan->segments[i].part]);
   for (int i = 0; p->lends_array && i < p->plan->segment_count; i++)
     if (links[i]) links[i]->signal->uses_second = true;
 }
