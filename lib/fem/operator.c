@@ -14,6 +14,21 @@ _Static_assert((int)WEFT_FORM_PARAMETERS == (int)WEFT_MAX_PARAMETERS, "a job has
 static weft_status apply(void *op, weft_vector *x, weft_vector *y) { return weft_form_submit(op, x, y); }
 static weft_status diagonal(void *op, weft_vector *y) { return weft_form_submit(op, NULL, y); }
 
+static weft_status mark_fixed(void *data, weft_vector *ones) {
+  const weft_form_operator *op = data;
+  const size_t block = (size_t)weft_vector_block(ones);
+  for (int index = 0; index < op->space->part_count; index++) {
+    const weft_form_part *part = &op->parts[index];
+    const weft_boundary_row *rows = (const void *)((const char *)part->data.host + part->arrays.rows);
+    double *owned = NULL;
+    WEFT_TRY(weft_vector_acquire(ones, index, WEFT_READ_WRITE, &owned, NULL));
+    for (int i = 0; i < part->arrays.owned_rows; i++)
+      if (rows[i].replaces) memset(owned + rows[i].node * block, 0, block * sizeof *owned);
+    weft_vector_release(ones, index);
+  }
+  return WEFT_OK;
+}
+
 static void destroy(void *data) {
   weft_form_operator *op = data;
   for (int part = 0; op && part < op->space->part_count; part++) weft_buffer_destroy(&op->parts[part].data);
@@ -114,6 +129,7 @@ weft_status weft_form_create_with(weft_space *space, const weft_conditions *cond
                                          destroy,
                                          .recordable = true,
                                          .takes_floats = true,
+                                         .mark_fixed = fixed ? mark_fixed : NULL,
                                          .couples_columns = physics && physics->components > 1};
   weft_form_operator *made = NULL;
   weft_status status = build(space, conditions, fixed, &made);

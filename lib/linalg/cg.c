@@ -20,7 +20,8 @@ struct weft_solver {
   weft_solver_options options;
   int block, variant;
   weft_vector *d, *r, *p, *q, *e;
-  weft_scalar *sums[3]; /* by stage */
+  weft_vector *is_free, *free_b; /* if the operator has fixed rows */
+  weft_scalar *sums[3];          /* by stage */
   weft_buffer state, progress;
   weft_watcher watcher;
 };
@@ -76,6 +77,16 @@ static weft_status prepare_diagonal(weft_solver *solver) {
   return WEFT_OK;
 }
 
+/* A fixed row has other units than the rest, and could swamp them in |b|. So the iteration sees only the free ones. */
+static weft_status find_free_rows(weft_solver *solver) {
+  const weft_operator *op = solver->op;
+  if (!op->methods.mark_fixed) return WEFT_OK;
+  WEFT_TRY(weft_vector_create(op->layout, solver->block, &solver->is_free));
+  WEFT_TRY(weft_vector_create(op->layout, solver->block, &solver->free_b));
+  WEFT_TRY(weft_vector_set(solver->is_free, 1));
+  return weft_agree(solver->context, op->methods.mark_fixed(op->data, solver->is_free));
+}
+
 static weft_status build(weft_solver *solver) {
   weft_context *context = solver->context;
   WEFT_TRY_ALL(context, complete_options(&solver->options));
@@ -96,6 +107,7 @@ static weft_status build(weft_solver *solver) {
   weft_vector **vectors[] = {&solver->r, &solver->p, &solver->q, &solver->e, &solver->d};
   for (int i = 0; i < WEFT_COUNT(vectors) - !jacobi; i++)
     WEFT_TRY(weft_vector_create(solver->op->layout, solver->block, vectors[i]));
+  WEFT_TRY(find_free_rows(solver));
   const int sums[] = {[WEFT_CG_AT_START] = 3, [WEFT_CG_AT_CURVATURE] = 1, [WEFT_CG_AT_RESIDUAL] = 2};
   for (int i = 0; i < WEFT_COUNT(sums); i++)
     WEFT_TRY(weft_scalar_create(context, sums[i] * solver->block, &solver->sums[i]));
@@ -130,7 +142,7 @@ void weft_solver_destroy(weft_solver *solver) {
   weft_alarm_unwatch(solver->context, &solver->watcher);
   weft_buffer_destroy(&solver->progress);
   for (int i = 0; i < WEFT_COUNT(solver->sums); i++) weft_scalar_destroy(solver->sums[i]);
-  weft_vector *vectors[] = {solver->r, solver->p, solver->q, solver->e, solver->d};
+  weft_vector *vectors[] = {solver->r, solver->p, solver->q, solver->e, solver->d, solver->is_free, solver->free_b};
   for (int i = 0; i < WEFT_COUNT(vectors); i++) weft_vector_destroy(vectors[i]);
   free(solver);
 }
@@ -165,6 +177,16 @@ static weft_status submit_step(const weft_solver *solver, weft_pointwise step) {
 /* Without a preconditioner its place among the buffers is filled with r. */
 static weft_operand diagonal(const weft_solver *solver) {
   return (weft_operand){solver->d ? solver->d : solver->r, STARPU_R};
+}
+
+static weft_status drop_fixed(weft_solver *solver, weft_vector *b, weft_vector *x) {
+  if (solver->options.use_guess) WEFT_TRY(weft_vector_multiply(solver->is_free, x, x));
+  return weft_vector_multiply(solver->is_free, b, solver->free_b);
+}
+
+static weft_status restore_fixed(weft_solver *solver, weft_vector *b, weft_vector *x) {
+  WEFT_TRY(weft_vector_combine(1, b, -1, solver->free_b, solver->free_b));
+  return weft_vector_combine(1, x, 1, solver->free_b, x);
 }
 
 static weft_status submit_start(weft_solver *solver, weft_vector *b, weft_vector *x) {
@@ -236,13 +258,15 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
   if (waits) WEFT_TRY(weft_graph_check_may_wait(solver->context));
   if (solver->op->methods.recordable) WEFT_TRY(record_iteration(solver));
   WEFT_TRY(prepare_diagonal(solver));
-  WEFT_TRY(submit_start(solver, b, x));
+  if (solver->is_free) WEFT_TRY(drop_fixed(solver, b, x));
+  WEFT_TRY(submit_start(solver, solver->is_free ? solver->free_b : b, x));
   WEFT_TRY(iterate(solver));
   WEFT_TRY(submit_step(solver, (weft_pointwise){.codelet = &weft_cg_finish_codelet,
                                                 .operands = {{solver->p, STARPU_R},
                                                              {solver->e, STARPU_R},
                                                              {x, solver->options.use_guess ? STARPU_RW : STARPU_W}},
                                                 .numbers = solver->state.handle}));
+  if (solver->is_free) WEFT_TRY(restore_fixed(solver, b, x));
   if (!waits) return WEFT_OK;
   WEFT_TRY(await_decision(solver));
   const weft_cg_outcome outcome = ((weft_cg_progress *)solver->progress.host)->last;

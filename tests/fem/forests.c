@@ -132,6 +132,35 @@ START_TEST(polynomials_are_exact)
 }
 END_TEST
 
+static void ramp(const double x[3], double *u, void *data) {
+  (void)data;
+  *u = 1 + x[0];
+}
+
+/* The Dirichlet rows are of size 1 whatever the others are. */
+START_TEST(solves_do_not_depend_on_units)
+{
+  int dimension = 2;
+  fixture f = random_forest(&dimension, NULL, false, 3, 7);
+  const weft_boundary wall = {NULL, WEFT_DIRICHLET, ramp};
+  const weft_form form = {.diffusion = _i / 2 ? 1e9 : 1e-9, .boundary_count = 1, .boundaries = &wall};
+  weft_vector *u = make_noise(f.space, 1, 1), *b = make_noise(f.space, 1, 2);
+  weft_operator *op = NULL;
+  weft_solver *solver = NULL;
+  double error = 1;
+  TEST_OK(weft_form_create_operator(f.space, &form, &op));
+  TEST_OK(weft_form_load(f.space, &form, NULL, NULL, b));
+  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){.use_guess = _i % 2}, &solver));
+  TEST_OK(weft_solver_solve(solver, b, u, NULL));
+  TEST_OK(weft_space_error(f.space, u, ramp, NULL, &error));
+  ck_assert_double_lt(error, 1e-6);
+  weft_solver_destroy(solver);
+  weft_operator_destroy(op);
+  weft_vector_destroy(u), weft_vector_destroy(b);
+  fixture_destroy(&f);
+}
+END_TEST
+
 static void convert(weft_vector *doubles, weft_vector *floats, bool narrow) {
   const weft_layout *layout = weft_vector_layout(doubles);
   for (int part = 0; part < weft_layout_part_count(layout); part++) {
@@ -272,6 +301,7 @@ Suite *test_suite(void) {
   TCase *forms = tcase_create("forms"), *transfers = tcase_create("transfers");
   tcase_add_loop_test(forms, symmetric_with_exact_diagonal, 0, 16);
   tcase_add_loop_test(forms, polynomials_are_exact, 0, 16);
+  tcase_add_loop_test(forms, solves_do_not_depend_on_units, 0, 4);
   tcase_add_loop_test(forms, floats_follow_doubles, 0, 16);
   tcase_add_loop_test(transfers, transfers_keep_polynomials, 0, 7);
   tcase_add_loop_test(transfers, refining_keeps_any_field, 2, 4);

@@ -18,6 +18,9 @@ typedef struct {
   bool recordable;
   bool takes_floats;    /**< As well as vectors of doubles. */
   bool couples_columns; /**< The columns of a vector are one system, not one each; solvers then treat them so. */
+  /** Optional. Given a vector of ones, writes 0 where the row and the column are those of the identity, as at Dirichlet
+   *  nodes. Solvers ask once; they copy those values from b to x, and leave them out of |b| and |r|. It may wait. */
+  weft_status (*mark_fixed)(void *data, weft_vector *ones);
 } weft_operator_methods;
 
 /** Makes an operator on vectors of `layout`. Collective. Copies `methods`; owns `data` only if it succeeds. */
