@@ -43,7 +43,7 @@ WEFT_INLINE void chemistry_observe(weft_team team, const weft_job *job) {
     cells = weft_refill(team, job, false, cells >= 0, cells, v.slope);
     const weft_mask mask = cells >= 0;
     if (!weft_any(team, mask)) return;
-    const weft_mask valid = system_load(team, &system, mask, cells);
+    const weft_mask valid = load_state(team, &system, mask, cells);
     const weft_simd poison = weft_select(valid, weft_splat(0), weft_splat(__builtin_nan("")));
     if (job->settings.variant == WEFT_OBSERVE_TEMPERATURE) {
       if (weft_single(team))

@@ -14,8 +14,8 @@ typedef struct {
   weft_simd trace; /* the concentration below which a power of it turns linear */
 } gas_state;
 
-/* a b, but negative if both are. So a reaction always drives negative concentrations back to zero; with the plain
- * product, A + A would drive them to minus infinity. */
+/* a b, but negative if both are. So a reactant that a step leaves below zero is driven back; with the plain product,
+ * A + A would drive it to minus infinity. */
 WEFT_INLINE weft_simd restoring_product(weft_simd a, weft_simd b) {
   return weft_from_bits(weft_to_bits(a * b) | (weft_to_bits(a) & weft_to_bits(b) & ~(UINT64_MAX >> 1)));
 }

@@ -67,7 +67,8 @@ WEFT_INLINE void put_last_two(weft_team team, int slot, weft_mask mask, weft_sim
   weft_sync(team);
 }
 
-WEFT_INLINE weft_mask system_load(weft_team team, weft_system *system, weft_mask mask, weft_simd cells) {
+/* Sets the unknowns of the cells in `mask` to their state as it is; returns those that are valid. */
+WEFT_INLINE weft_mask load_state(weft_team team, weft_system *system, weft_mask mask, weft_simd cells) {
   const weft_plan *plan = system->plan;
   const weft_job *job = system->job;
   const int count = plan->species_count, first = first_fraction(plan);
@@ -95,11 +96,33 @@ WEFT_INLINE weft_mask system_load(weft_team team, weft_system *system, weft_mask
   return (t > 0) & (moles > 0) & (density > 0) & weft_is_finite(all);
 }
 
+/* Adds `sign` times the negative part of each species, as the application gave it, to its unknown. */
+WEFT_INLINE void add_deficits(weft_team team, const weft_system *system, weft_mask mask, weft_simd cells, double sign) {
+  const weft_plan *plan = system->plan;
+  WEFT_FOR_EACH (team, k, plan->species_count) {
+    const weft_simd given = weft_read_column(system->job->states, first_fraction(plan) + k, mask, cells, weft_splat(0));
+    const weft_simd deficit = given * WEFT_PLAN_TABLE(double, plan, inverse_masses)[k];
+    weft_simd *moles = weft_slot(team, system->vectors.state + k);
+    *moles = weft_select(mask & (given < 0), weft_scale_add(sign, deficit, *moles), *moles);
+  }
+  weft_sync(team);
+}
+
+/* A negative species starts from zero, and its deficit is inert until system_store() adds it back: chain branching
+ * would multiply a negative pool of radicals as it does a positive one. Clipping in the rates instead would hide a
+ * fast species' decay from the Jacobian whenever it dips below zero. */
+WEFT_INLINE weft_mask system_load(weft_team team, weft_system *system, weft_mask mask, weft_simd cells) {
+  const weft_mask valid = load_state(team, system, mask, cells);
+  add_deficits(team, system, mask, cells, -1);
+  return valid;
+}
+
 /* The energy is kept exactly, so the temperature follows from it, not from its own equation. */
 WEFT_INLINE weft_mask system_store(weft_team team, weft_system *system, weft_mask mask, weft_simd cells) {
   const weft_plan *plan = system->plan;
   const weft_job *job = system->job;
   const int count = plan->species_count, first = first_fraction(plan), state = system->vectors.state;
+  add_deficits(team, system, mask, cells, 1);
   weft_simd gain = weft_splat(0);
   if (job->forcing.values) {
     const weft_simd dt = weft_splat(job->settings.dt);

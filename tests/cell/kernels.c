@@ -86,7 +86,7 @@ static void check_jacobian(weft_team team, void *job) {
   const weft_vectors v = system.vectors;
   for (int cell = 0; cell < CELLS; cell++) {
     weft_simd x[64] = {0}, product[64] = {0}, unit[64] = {0};
-    ck_assert(weft_holds(system_load(team, &system, weft_splat(0) == 0, weft_splat(cell)), 0));
+    ck_assert(weft_holds(load_state(team, &system, weft_splat(0) == 0, weft_splat(cell)), 0));
     for (int i = 0; i < v.size; i++) x[i] = *weft_slot(team, v.state + i) * test_random_real(&random, 0.5, 1.5);
     difference(team, &system, x, product, unit);
     double rate = 0;

@@ -114,6 +114,30 @@ START_TEST(negative_fractions_recover)
 }
 END_TEST
 
+/* Chain branching must not multiply a negative pool of radicals. */
+START_TEST(negative_radicals_do_not_keep_a_fuel_from_burning)
+{
+  const weft_reactor_options options = {BY_TEMPERATURE, .mode = (weft_reactor_mode)(_i % 2), .cell.max_steps = 1000};
+  double start[64], state[64], clean[64];
+  const int kind = _i / 2;
+  make_state(zoo, 1100 + 200 * kind, 1e5, "H2:2, O2:1, N2:4", start);
+  memcpy(clean, start, sizeof clean);
+  advance_states(zoo, options, 1e-3, 1, clean);
+  ck_assert_double_gt(clean[0], 2000);
+  for (int k = 0; k < species; k++)
+    if (start[2 + k] == 0) start[2 + k] = (double[]){-1e-10, -1e-8, -1e-6}[kind];
+  memcpy(state, start, sizeof state);
+  advance_states(zoo, options, 1e-3, 1, state);
+  ck_assert_double_eq_tol(state[0], clean[0], 1);
+  for (int k = 0; k < species; k++) ck_assert_double_ge(state[2 + k], fmin(start[2 + k], 0) - 1e-10);
+  for (int e = 0; e < weft_mechanism_element_count(zoo); e++)
+    ck_assert_double_eq_tol(element_of(state, e), element_of(start, e), 1e-13);
+  const weft_gas_properties before = gas_of(start), after = gas_of(state);
+  ck_assert_double_eq_tol(_i % 2 ? after.energy : after.enthalpy, _i % 2 ? before.energy : before.enthalpy,
+                          1e-9 * before.cp * state[0]);
+}
+END_TEST
+
 START_TEST(a_fuel_may_run_out_under_a_fractional_order)
 {
   weft_mechanism *global = read_zoo("global");
@@ -350,6 +374,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(cells, elements_and_energy_are_conserved, 0, 2);
   tcase_add_loop_test(cells, every_form_gives_the_same_gas, 0, 2);
   tcase_add_loop_test(cells, negative_fractions_recover, 0, 2);
+  tcase_add_loop_test(cells, negative_radicals_do_not_keep_a_fuel_from_burning, 0, 6);
   tcase_add_test(cells, a_fuel_may_run_out_under_a_fractional_order);
   tcase_add_test(cells, an_energy_within_a_jump_gives_its_temperature);
   tcase_add_test(cells, too_many_steps_are_an_error);
