@@ -28,13 +28,24 @@ test_the_static_library_links() {
   [[ $(on_ranks 2 ./user) == 2000 ]]
 }
 
-test_an_applications_kernel_builds_with_the_make_fragment() {
-  cp "$WEFT_SOURCE"/apps/examples/robertson{,_kernel}.c .
-  sed -n 's/^#   //p' "$(pkg-config --variable=makefile weft)" | sed 's/app/robertson/g; s/problem/robertson_kernel/' >Makefile
+# run_example NAME: builds it with the make fragment, as the fragment's own comment says.
+run_example() {
+  cp "$WEFT_SOURCE/apps/examples/$1"{,_kernel}.c .
+  sed -n 's/^#   //p' "$(pkg-config --variable=makefile weft)" | sed "s/app/$1/g; s/problem/$1_kernel/" >Makefile
   [[ -e $libdir/libweft.so ]] || echo "WEFT_LIBS += $(libraries)" >>Makefile
   env -u MAKEFLAGS make
-  ./robertson >output
+  "./$1" >output
+}
+
+test_an_applications_cell_kernel_builds() {
+  run_example robertson
   grep -q '^4e-01 9.8517e-01 ' output
+}
+
+test_an_applications_physics_builds() {
+  weft --help | grep -q '^  poisson ' || skip "built without finite elements"
+  run_example elasticity
+  grep -E 'iterations, error [0-9.]+e-1[1-9]$' output
 }
 
 # StarPU's headers, which task.h includes, need POSIX.
