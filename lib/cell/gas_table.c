@@ -30,7 +30,14 @@ static weft_status find_quantity(reading *r, const weft_csv *row, const char *na
   for (*quantity = 0; *quantity < FIRST_SPECIES; ++*quantity) /* `t` is a time, not the temperature */
     if ((*quantity == TEMPERATURE ? strcmp : strcasecmp)(name, names[*quantity]) == 0) return WEFT_OK;
   *quantity = -1;
-  if ((*name != 'Y' && *name != 'X') || name[1] != '_') return WEFT_OK;
+  if (!*name || !strchr("YXyx", *name) || name[1] != '_') return WEFT_OK;
+  if (*name == 'y' || *name == 'x') { /* `x_c` may be carbon or a coordinate, so neither is guessed */
+    int species = 0;
+    WEFT_CSV_CHECK(weft_mechanism_find_species(r->mechanism, name + 2, &species) != WEFT_OK, row,
+                   "the column `%.80s` names a species; write `%c_` for a fraction, or rename it", name,
+                   *name == 'y' ? 'Y' : 'X');
+    return WEFT_OK;
+  }
   WEFT_CSV_CHECK(!r->basis || r->basis == *name, row,
                  "the column `%.80s` follows some of `%c_`; give mass or mole fractions, not both", name, r->basis);
   r->basis = *name;

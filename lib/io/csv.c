@@ -72,6 +72,9 @@ static weft_status parse(parsing *p, const char *bytes) {
     size_t length = strcspn(bytes, "\r\n");
     length += bytes[length] == '\r';
     length += bytes[length] == '\n';
+    /* A field that spans lines must double its quotation marks, or the next quoted field would close a forgotten one.
+     */
+    csv_set_opts(&parser, p->row.line < p->line ? CSV_REPALL_NL | CSV_STRICT : CSV_REPALL_NL);
     whole = csv_parse(&parser, bytes, length, take_field, take_row, p) == length;
     bytes += length;
   }

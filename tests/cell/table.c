@@ -22,6 +22,7 @@ static const char *const spellings[] = {
     "sep=;\nT;P;Y_H2;Y_N2\n1200,5;100000;0,25;0,75\n",
     "My \"best\" states\n\nT\tP\tY_H2\tY_N2\t\n1200.5\t1e5\t0.25\t0.75\t\n",
     "\"T\", \"p\" ,y, Y_n2 , Y_H2,Y_O2,note,DT,Mode\n\"1200,5\", 1e5,a,\"0,75\",\"0,25\", ,\"two\nlines\",, v\n",
+    "\"A\r\ntitle\";;\r\nT;P;Y_H2;Y_N2;x_cell;note\r\n1200,5;1e5;0,25;0,75;2\" in;\"a\r\n\r\n\"\"b\"\"\"\r\n",
 };
 
 START_TEST(every_spelling_gives_the_same_state)
@@ -55,6 +56,8 @@ static const struct {
     {"T,P,Y_H2\n300,5,1,1\n", ":2: the row has 4 fields, but the header has 3; write decimal points"},
     {"T,P,Y_H2,Y_N2\n300,1,1\n", ":2: the row has 3 fields"},
     {"T,P,Y_H2\n300,1,\"1\n", ":2: a quotation mark"},
+    {"T,P,Y_H2,note\n300,1,1,\"a\n400,1,1,\"b\"\n500,1,1,c\n", ":2: a quotation mark"},
+    {"T,P,X_N2,x_H2\n", ":1: the column `x_H2` names a species; write `X_`"},
     {"T;P;Y_H2;Y_N2\n300;101.325;0,5;0,5\n", "use one decimal mark"},
     {"T,P,Y_H2\n300,\"101,325\",1\n", ":2: the mark in `101,325` may be a decimal one or group digits"},
 };
