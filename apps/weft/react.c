@@ -19,6 +19,8 @@ typedef struct {
   weft_layout *layout;
   weft_reactor *reactor;
   weft_vector *states, *results;
+  int first_failed;  /* of the rows so far */
+  char reason[2048]; /* why it did */
 } job;
 
 enum { TIME_STEP, MODE, VALUES };
@@ -109,6 +111,21 @@ static weft_status find_rates(job *j) {
   return copy_rows(j, j->results, WEFT_READ);
 }
 
+/* Collective. An error names any one failed cell, so the first failed row, which kept its state, is tried alone. */
+static void find_reason(job *j, const weft_reactor_arrays *arrays, double *time_steps) {
+  const int ranks = weft_rank_count(j->line->context), rank = weft_rank(j->line->context);
+  int first = j->first_failed;
+  for (int i = 0; i < j->count; i++)
+    if (arrays->steps[i] < 0 && i * ranks + rank < first) first = i * ranks + rank;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, weft_comm(j->line->context));
+  if (first == j->first_failed) return;
+  j->first_failed = first;
+  for (int i = 0; i < j->count; i++)
+    if (i * ranks + rank != first) time_steps[i] = 0;
+  if (weft_reactor_advance_arrays(j->reactor, arrays) != WEFT_OK)
+    (void)snprintf(j->reason, sizeof j->reason, "%s", weft_error_message());
+}
+
 /* Advances the rows of one mode. One that fails gets a temperature of NaN. */
 static weft_status advance_rows(job *j, double *columns, int *steps) {
   double *temperature = columns, *pressure = columns + j->most, *time_steps = pressure + j->most;
@@ -125,23 +142,25 @@ static weft_status advance_rows(job *j, double *columns, int *steps) {
   if (!wanted) return WEFT_OK;
   weft_reactor_destroy(j->reactor);
   WEFT_TRY(weft_reactor_create(j->layout, j->mechanism, &j->options, &j->reactor));
-  const weft_status status =
-      weft_reactor_advance_arrays(j->reactor, &(weft_reactor_arrays){.temperature = temperature,
-                                                                     .pressure = pressure,
-                                                                     .mass_fractions = j->own + VALUES + 2,
-                                                                     .cell_stride = j->width,
-                                                                     .species_stride = 1,
-                                                                     .time_steps = time_steps,
-                                                                     .steps = steps});
+  const weft_reactor_arrays arrays = {.temperature = temperature,
+                                      .pressure = pressure,
+                                      .mass_fractions = j->own + VALUES + 2,
+                                      .cell_stride = j->width,
+                                      .species_stride = 1,
+                                      .time_steps = time_steps,
+                                      .steps = steps};
+  const weft_status status = weft_reactor_advance_arrays(j->reactor, &arrays);
   for (int i = 0; i < j->count; i++) {
     double *row = j->own + (size_t)i * (size_t)j->width;
     row[VALUES] = steps[i] < 0 ? (double)NAN : temperature[i];
     row[VALUES + 1] = pressure[i];
   }
+  if (status == WEFT_ERROR_NUMERICAL) find_reason(j, &arrays, time_steps);
   return status;
 }
 
 static weft_status advance(job *j) {
+  j->first_failed = INT32_MAX;
   double *columns = calloc((size_t)j->most, 3 * sizeof *columns);
   int *steps = calloc((size_t)j->most, sizeof *steps);
   weft_status status =
@@ -208,7 +227,9 @@ static weft_status print_table(const job *j, weft_status status) {
   }
   WEFT_CHECK(failures == 0, WEFT_ERROR_NUMERICAL, "%s:%d: this row failed, and %d more; they are left empty: %s",
              j->line->operands[1], first_line, failures - 1,
-             status == WEFT_OK ? "the state is far outside the mechanism's range" : weft_error_message());
+             *j->reason          ? j->reason
+             : status == WEFT_OK ? "the state is far outside the mechanism's range"
+                                 : weft_error_message());
   return status;
 }
 

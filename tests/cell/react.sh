@@ -34,6 +34,16 @@ test_a_failed_row_is_named_and_left_empty() {
   [[ $(sed -n 3p stdout) == ,,,,, && $(field stdout 4 1) == 400 ]]
 }
 
+test_the_reason_is_that_of_the_named_row() {
+  printf 'T,P,X_H2,X_O2,mode\n300,1e5,0,1,P\n' >states.csv
+  printf '%s,1e5,0.5,0.5,%s\n' 1500 P 1600 P 1700 V >>states.csv
+  local words='states.csv:3: this row failed, and 2 more' run=(weft react "$data/zoo.yaml" states.csv --phase global)
+  fails_with 1 "$words" "${run[@]}" --dt 1 --max-steps 2
+  grep -q ' T=1500 ' stderr
+  fails_with 1 "$words" on_ranks 2 "${run[@]}" --dt 1 --max-steps 2
+  grep -q ' T=1500 ' stderr
+}
+
 test_json_has_a_line_a_row() {
   printf 'T,P,Y_N2\n300,1e5,1\n' >states.csv
   weft react "$data/zoo.yaml" states.csv --phase global --dt 1 --json | grep -q '"T": *300.*"Y_N2": *1'
