@@ -5,10 +5,11 @@ WEFT_INLINE void SPARSE(sum_piece)(const sparse_view &v, weft_slice slice, int32
                                    REAL *real, REAL *imaginary) {
   const int lane = piece % LANES;
 #pragma unroll 4
-  for (int step = 0; step < slice.steps; step++)
+  for (int step = 0; step < slice.steps; step++) {
     SPARSE(add_term)
     (&v, multiplies ? WEFT_TERM_PRODUCT : v.arguments.term, is_complex, piece, (slice.first_step + step) * LANES + lane,
      sparse_column(&v, slice, kind, step, lane), block, column, real, imaginary);
+  }
 }
 
 /* A thread for each piece and column; with one column, a warp is a slice. */
