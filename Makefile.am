@@ -38,6 +38,7 @@ include codelets/lanes/local.am
 include codelets/element/local.am
 include codelets/batch/local.am
 include codelets/chemistry/local.am
+include codelets/transport/local.am
 
 include apps/weft/local.am
 include apps/bench/local.am

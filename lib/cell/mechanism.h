@@ -16,9 +16,21 @@ enum {
   WEFT_MAX_RATE_TERMS = 1024  /* of a PLOG or Chebyshev rate */
 };
 
+#define WEFT_BOLTZMANN 1.380649e-23 /* J/K */
+
+/* What the kinetic theory needs to know of a species. */
+typedef struct {
+  double diameter, well_depth;  /* sigma in m, and epsilon / k in K */
+  double polarity;              /* mu^2 / (8 pi eps0 epsilon sigma^3), for the dipole moment mu */
+  double polarizability;        /* over sigma^3 */
+  double rotational_relaxation; /* in collisions, at 298 K */
+  int rotations;                /* degrees of freedom */
+} weft_molecule;
+
 typedef struct {
   const char *name;
   double molar_mass;
+  weft_molecule molecule;
   double *atoms; /* of each element */
   weft_thermo_range *ranges;
   int range_count;
@@ -46,6 +58,7 @@ struct weft_mechanism {
   weft_species *species;
   const weft_species **by_name; /* sorted without regard to case */
   weft_reaction *reactions;
+  char *transport_problem; /* the error for whoever needs transport data, or NULL if they are sound */
 };
 
 /* Fills `by_name`. */

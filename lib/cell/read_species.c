@@ -81,7 +81,7 @@ static weft_status read_composition(weft_reader *reader, const weft_yaml *map, d
 }
 
 static weft_status add_species(weft_reader *reader, const weft_yaml *node, weft_units units) {
-  /* The last few describe the species in other kinds of phase, or in transport. */
+  /* The last few describe the species in other kinds of phase. */
   static const char *const keys[] = {"name",
                                      "composition",
                                      "thermo",
@@ -117,6 +117,7 @@ static weft_status add_species(weft_reader *reader, const weft_yaml *node, weft_
   for (int e = 0; e < mechanism->element_count; e++) species->molar_mass += atoms[e] * mechanism->atomic_weights[e];
   WEFT_YAML_CHECK(species->molar_mass > 0, composition, "the species `%.80s` has no mass", species->name);
   mechanism->species_count++;
+  WEFT_TRY(weft_read_transport(mechanism, node, species));
   WEFT_TRY(weft_units_enter(node, &units));
   return weft_read_thermo(&mechanism->pool, thermo, units, species);
 }

@@ -41,6 +41,10 @@ weft_status weft_read_species(weft_reader *reader, const weft_yaml *phase);
 /* Reads the `thermo` map of a species. */
 weft_status weft_read_thermo(weft_pool *pool, const weft_yaml *node, weft_units units, weft_species *species);
 
+/* Reads the `transport` map of the species `node`. What is wrong with it goes to the mechanism's `transport_problem`.
+ */
+weft_status weft_read_transport(weft_mechanism *mechanism, const weft_yaml *node, weft_species *species);
+
 /* Appends a reaction. With `declared_only`, one with a species that the phase lacks is passed over. */
 weft_status weft_read_reaction(weft_reader *reader, const weft_yaml *node, weft_units units, bool declared_only);
 

@@ -16,6 +16,7 @@
 #include <weft/reactor.h>
 #include <weft/solver.h>
 #include <weft/trace.h>
+#include <weft/transport.h>
 #include <weft/vector.h>
 #include <weft/vtk.h>
 
