@@ -17,7 +17,8 @@ weft_status weft_graph_close(weft_context *context, weft_status status, weft_gra
 weft_status weft_graph_unroll(weft_graph *graph);
 
 /* Replays the graph for as long as `*condition` is not 0, perhaps never. The workers look before each pass. Only tasks
- * that write `guard` may change the condition, and the graph has one. Submits tasks and returns at once. */
+ * that write `guard` may change the condition, and the graph has one. It lies in a pinned buffer, where a GPU can read
+ * it. Submits tasks and returns at once. */
 weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard);
 
 /* Fails while a graph is being recorded. */

@@ -11,7 +11,8 @@
 
 #include <stdatomic.h>
 
-/* One recorded task, or the replay of another graph, whose buffers `task` then lists. */
+/* One recorded task, or the replay of another graph, whose buffers `task` then lists. If that graph is one chain on a
+ * GPU, `task` names the worker too. */
 typedef struct weft_step {
   weft_task task;
   weft_graph *child;
@@ -80,6 +81,9 @@ void weft_graph_strip(weft_graph *graph);
 
 /* Submits one replay, or with a condition as many as that asks for. */
 weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition);
+
+/* For the graph's only node, while it runs: takes on up to `most` of the replays that would follow directly. */
+long weft_graph_claim_passes(weft_graph *graph, long most);
 
 /* Each handle of the steps once, by address, with a mode that covers all their uses. */
 weft_status weft_steps_list_buffers(weft_pool *pool, weft_step *const *steps, int step_count,

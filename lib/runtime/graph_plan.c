@@ -129,8 +129,8 @@ static weft_status find_edges(planner *p, const usage *accesses, size_t count) {
 }
 
 static weft_node_kind kind_of(const weft_step *step) {
-  if (step->child) return WEFT_NODE_CHILD;
   const weft_task *task = &step->task;
+  if (step->child) return task->worker == WEFT_ANY_WORKER ? WEFT_NODE_CHILD : WEFT_NODE_CHAIN;
   if (task->worker == WEFT_ANY_WORKER || (task->foreign && (!task->foreign_fusable || task->foreign->can_execute)))
     return WEFT_NODE_TASK;
   bool in_place = starpu_memory_nodes_get_count() == 1;
@@ -210,7 +210,8 @@ static weft_status link_nodes(planner *p) {
     weft_node *node = &graph->nodes[n];
     if (node->predecessor_count == 0) graph->roots[graph->root_count++] = node;
     graph->sink_count += node->successor_count == 0;
-    if (node->kind == WEFT_NODE_CHAIN && node->step_count == 1) node->kind = WEFT_NODE_TASK;
+    if (node->kind == WEFT_NODE_CHAIN && node->step_count == 1 && graph->node_count > 1)
+      node->kind = node->steps[0]->child ? WEFT_NODE_CHILD : WEFT_NODE_TASK;
     atomic_init(&node->waiting, node->predecessor_count);
     WEFT_NEW(&graph->pool, node->successors, node->successor_count);
     WEFT_NEW(&graph->pool, node->steps, node->step_count);

@@ -1,6 +1,8 @@
 /* Recording graphs, and their lifetimes. */
 #include "lib/runtime/context.h"
 #include "lib/runtime/graph_parts.h"
+#include "lib/runtime/loop.h"
+#include "lib/runtime/resident.h"
 
 #include <string.h>
 
@@ -119,6 +121,13 @@ weft_status weft_graph_note(weft_context *context, const void *object) {
   return WEFT_OK;
 }
 
+/* The GPU whose chains can take the whole graph in, if there is one. */
+static int sole_gpu(const weft_graph *graph, bool loops) {
+  const int worker = graph->first_step->task.worker;
+  const bool chain = graph->node_count == 1 && graph->nodes->kind == WEFT_NODE_CHAIN;
+  return chain && weft_worker_is_gpu(worker) && (WEFT_GPU_LOOPS || !loops) ? worker : WEFT_ANY_WORKER;
+}
+
 weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard) {
   WEFT_TRY(check_whole(graph));
   for (const note *n = graph->notes; graph->context->recording && n; n = n->next)
@@ -128,10 +137,9 @@ weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, 
   weft_trace *trace = graph->context->trace;
   if (!recording && trace && weft_trace_unrolls(trace)) return weft_trace_unroll(trace, graph, condition);
   if (!recording) return weft_graph_launch(graph, condition);
-  WEFT_TRY(append(recording, (weft_step){.task = {.buffers = graph->buffers, .buffer_count = graph->buffer_count},
-                                         .child = graph,
-                                         .condition = condition,
-                                         .guard = guard}));
+  const weft_task task = {
+      .worker = sole_gpu(graph, condition), .buffers = graph->buffers, .buffer_count = graph->buffer_count};
+  WEFT_TRY(append(recording, (weft_step){.task = task, .child = graph, .condition = condition, .guard = guard}));
   graph->references++;
   return WEFT_OK;
 }

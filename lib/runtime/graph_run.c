@@ -58,6 +58,13 @@ static void end_pass(weft_graph *graph) {
     end_replay(graph);
 }
 
+long weft_graph_claim_passes(weft_graph *graph, long most) {
+  if (graph->condition || !graph->running_gate) return 0;
+  const long waiting = atomic_load(&graph->running_gate->passes) - 1, claimed = waiting < most ? waiting : most;
+  atomic_fetch_sub(&graph->running_gate->passes, claimed);
+  return claimed;
+}
+
 static void finish_node(void *node) {
   const weft_node *finished = node;
   if (finished->successor_count == 0) {
@@ -87,7 +94,7 @@ static void run_job(weft_job *job) {
 
 static void start_task(weft_node *node) {
   if (weft_reusable_task_submit(&node->task)) return;
-  weft_error_set("no worker can run the codelet %s", weft_task_name(&node->steps[0]->task));
+  weft_error_set("no worker can run the codelet %s", starpu_task_get_name(node->task.tasks[0]));
   weft_alarm_raise(node->graph->context, WEFT_ERROR_RUNTIME, weft_error_message());
   finish_node(node);
 }

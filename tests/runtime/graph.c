@@ -1,5 +1,7 @@
 /* Replays against the same calls made directly, bit for bit. */
+#include "lib/runtime/context.h"
 #include "lib/runtime/graph_parts.h"
+#include "lib/runtime/loop.h"
 #include "tests/comm/random_layout.h"
 #include "tests/linalg/fill.h"
 
@@ -142,6 +144,8 @@ START_TEST(solves_can_be_recorded)
       TEST_OK(weft_graph_replay(graph));
   }
   assert_same_vectors(w.vectors[0], w.vectors[2]);
+  if (WEFT_GPU_LOOPS && weft_home_is_gpu(context, 0) && weft_rank_count(context) == 1 && context->home_count == 1)
+    ck_assert_int_eq(graph->node_count, 1);
   ck_assert(p.own_count == 0 || weft_layout_get_part(p.layout, 0)->owned_count == 0 ||
             distance_from(w.vectors[0], wave) > 0.1);
 

@@ -59,7 +59,6 @@ typedef struct {
   weft_trace *trace;
   weft_trace_label label;
   const uint16_t *replay_phase;
-  int step_count;
   bool light;
   char name[48];
 } stand_in;
@@ -70,7 +69,7 @@ static void run_watched(void *buffers[], void *arguments) {
   const unsigned version = starpu_task_get_implementation(task);
   const uint16_t replay_phase = self->replay_phase ? *self->replay_phase : 0;
   weft_stopwatch *gpu = self->trace->workers[starpu_worker_get_id()].gpu;
-  if (gpu && !self->label.communicates) weft_stopwatch_prepare(gpu, replay_phase, self->step_count, self->light);
+  if (gpu && !self->label.communicates) weft_stopwatch_prepare(gpu, replay_phase, self->light);
   weft_fxt_count_task(&self->trace->fxt);
   if (self->label.name) weft_trace_enter(self->trace, self->label, replay_phase);
   (gpu ? self->real->cuda_funcs : self->real->cpu_funcs)[version](buffers, arguments);
@@ -80,13 +79,13 @@ static void run_watched(void *buffers[], void *arguments) {
 
 /* `replay_phase` is read at each run, and may be NULL. */
 static void watch(weft_trace *trace, struct starpu_task *task, weft_trace_label label, const uint16_t *replay_phase,
-                  int step_count, bool light) {
+                  bool light) {
   stand_in *self = malloc(sizeof *self);
   if (!self) {
     weft_journal_fail(trace->journal, "out of memory");
     return;
   }
-  *self = (stand_in){*task->cl, task->cl, trace, label, replay_phase, step_count, light, ""};
+  *self = (stand_in){*task->cl, task->cl, trace, label, replay_phase, light, ""};
   /* FxT's files would take other characters for syntax. */
   for (size_t i = 0; task->cl->name && task->cl->name[i] && i < sizeof self->name - 1; i++) {
     const char letter = task->cl->name[i];
@@ -104,16 +103,21 @@ static void watch(weft_trace *trace, struct starpu_task *task, weft_trace_label 
 }
 
 void weft_trace_watch_task(weft_trace *trace, struct starpu_task *task, const weft_task *description) {
-  watch(trace, task, weft_trace_label_now(trace, description), NULL, 1, false);
+  watch(trace, task, weft_trace_label_now(trace, description), NULL, false);
+}
+
+static bool is_light(const weft_node *node) {
+  bool light = true;
+  for (weft_step *const *step = node->steps; step < node->steps + node->step_count; step++)
+    light &=
+        (*step)->child ? is_light((*step)->child->nodes) : (*step)->task.codelet && (*step)->task.work < LIGHT_WORK;
+  return light;
 }
 
 void weft_trace_watch_node(weft_trace *trace, weft_node *node) {
   const weft_trace_label label = node->kind == WEFT_NODE_CHAIN ? (weft_trace_label){0} : node->steps[0]->label;
-  bool light = true;
-  for (int s = 0; s < node->step_count; s++)
-    light &= node->steps[s]->task.codelet && node->steps[s]->task.work < LIGHT_WORK;
   for (int i = 0; i < WEFT_COUNT(node->task.tasks); i++)
-    watch(trace, node->task.tasks[i], label, &node->graph->phase, node->step_count, light);
+    watch(trace, node->task.tasks[i], label, &node->graph->phase, is_light(node));
 }
 
 /* The clock is read under the lock, so that the lane is in order. */

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-enum { WEFT_STAMP_CAPACITY = 1 << 18 };
+enum { WEFT_STAMP_CAPACITY = 1 << 21 };
 
 typedef struct {
   int64_t time; /* in nanoseconds */

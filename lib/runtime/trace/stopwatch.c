@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-  FETCH_AT = WEFT_STAMP_CAPACITY / 16,
+  FETCH_AFTER = 100000000, /* nanoseconds. A stamp takes a microsecond, so this leaves most of the log for one task. */
   TRIALS = 4,
   REPLAY_PHASE = UINT16_MAX /* as a stamp's name: later steps without a phase have this stamp's */
 };
@@ -14,7 +14,6 @@ enum {
 struct weft_stopwatch {
   weft_lane *lane;
   weft_stamp_log *log;        /* on the device */
-  int expected;               /* stamps in it, roughly */
   uint16_t stamped_phase;     /* the last REPLAY_PHASE that was launched, */
   uint16_t replay_phase;      /* and the last that was fetched */
   weft_trace_moment compared; /* the GPU's clock and the host's, at the last fetch */
@@ -85,7 +84,6 @@ static void fetch(weft_stopwatch *stopwatch) {
     seen[trial] = weft_trace_now();
   }
   const int count = take_stamps(stopwatch);
-  stopwatch->expected = 0;
   if (count < TRIALS) return;
   const weft_stamp *trials = stopwatch->fetched.stamps + count - TRIALS;
   int best = 0;
@@ -114,11 +112,10 @@ void weft_stopwatch_stop(weft_stopwatch *stopwatch) {
   stopwatch->log = NULL;
 }
 
-void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count, bool light) {
+void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, bool light) {
   if (!stopwatch->log) return;
-  if (stopwatch->expected > FETCH_AT) fetch(stopwatch);
+  if (weft_trace_now() - stopwatch->compared.common > FETCH_AFTER) fetch(stopwatch);
   stopwatch->light = light;
-  stopwatch->expected += step_count + 2;
   if (replay_phase != stopwatch->stamped_phase)
     weft_stamp_launch(starpu_cuda_get_local_stream(), stopwatch->log, REPLAY_PHASE, replay_phase);
   stopwatch->stamped_phase = replay_phase;
@@ -149,8 +146,8 @@ void weft_stopwatch_stop(weft_stopwatch *stopwatch) { (void)stopwatch; }
 void weft_stopwatch_wait(void) {}
 void weft_stopwatch_mark(weft_stopwatch *stopwatch, weft_trace_label label) { (void)stopwatch, (void)label; }
 
-void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count, bool light) {
-  (void)stopwatch, (void)replay_phase, (void)step_count, (void)light;
+void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, bool light) {
+  (void)stopwatch, (void)replay_phase, (void)light;
 }
 
 #endif

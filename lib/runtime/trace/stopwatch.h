@@ -16,7 +16,7 @@ void weft_stopwatch_start(weft_stopwatch *stopwatch);
 void weft_stopwatch_stop(weft_stopwatch *stopwatch);
 
 /* Before each task, outside any capture. It is `light` if no step can fill the GPU for long. */
-void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, int step_count, bool light);
+void weft_stopwatch_prepare(weft_stopwatch *stopwatch, uint16_t replay_phase, bool light);
 
 /* Ends the step before, and begins one unless the name is 0. */
 void weft_stopwatch_mark(weft_stopwatch *stopwatch, weft_trace_label label);
