@@ -7,6 +7,7 @@
 #include "lib/runtime/options.h"
 #include "lib/runtime/ranks.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 static void duplicate(MPI_Comm comm, MPI_Comm *copy) {
@@ -85,7 +86,12 @@ weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context *
     return status;
   }
   made->user_comm = comm;
+  /* Threads inherit the floating-point environment. An application's may trap, or flush small numbers to zero. */
+  fenv_t callers;
+  fegetenv(&callers);
+  fesetenv(FE_DFL_ENV);
   status = start(made, options ? *options : (weft_options){0});
+  fesetenv(&callers);
   if (status != WEFT_OK) return stop(made, status);
   *context = made;
   return WEFT_OK;
