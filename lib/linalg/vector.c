@@ -207,6 +207,8 @@ weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access a
   enum starpu_data_access_mode mode;
   WEFT_TRY(weft_access_mode(access, &mode));
   weft_vector_part *p = &vector->parts[part];
+  if (!owned && !ghosts && p->acquired[WEFT_OWNED_SIDE] != p->acquired[WEFT_GHOST_SIDE])
+    weft_vector_release(vector, part);
   WEFT_CHECK(!p->acquired[WEFT_OWNED_SIDE] && !p->acquired[WEFT_GHOST_SIDE], WEFT_ERROR_ARGUMENT,
              "part %d of the vector is acquired already", part);
   void **const wanted[WEFT_SIDES] = {owned, ghosts};

@@ -41,8 +41,8 @@ weft_layout *weft_vector_layout(const weft_vector *vector);
 int weft_vector_block(const weft_vector *vector);
 
 /** Waits for the tasks that use one part and lends its arrays to the host until weft_vector_release(); later tasks wait
- *  for that. `owned` or `ghosts` may be NULL, and is then not lent, unless both are. With WEFT_WRITE the caller must
- * set every value. Not collective. */
+ *  for that. `owned` or `ghosts` may be NULL, and is then not lent. If both are NULL, both are lent, in place of
+ *  one that the caller holds. With WEFT_WRITE the caller must set every value. Not collective. */
 weft_status weft_vector_acquire(weft_vector *vector, int part, weft_access access, double **owned, double **ghosts);
 
 /** weft_vector_acquire() for a vector of any type. */
