@@ -26,6 +26,7 @@ include lib/cell/local.am
 include lib/fem/local.am
 include lib/flame/local.am
 include lib/io/local.am
+include lib/fortran/local.am
 include codelets/common/local.am
 include codelets/halo/local.am
 include codelets/collective/local.am
@@ -54,6 +55,8 @@ include tests/fem/local.am
 include tests/runtime/local.am
 include tests/flame/local.am
 include tests/apps/local.am
+include tests/install/local.am
+include tests/manual/local.am
 
 include build-aux/cuda.am
 include cases/local.am

@@ -10,6 +10,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_CANONICAL_HOST
 LT_INIT([disable-static pic-only])
+AM_CONDITIONAL([STATIC_ONLY], [test "$enable_shared" = no])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [WEFT_MISSING([pkg-config], [pkg-config])])
 

@@ -11,6 +11,8 @@ CFLAGS=$weft_saved_cflags
 ])
 
 AC_DEFUN([WEFT_COMPILER], [
+AC_ARG_VAR([CXX], [the C++ compiler, for the tests])
+AC_CHECK_PROGS([CXX], [c++ g++ clang++])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WEFT_WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wpointer-arith -Wvla"
 WEFT_WARNINGS="$WEFT_WARNINGS -Wno-missing-field-initializers"

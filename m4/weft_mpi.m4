@@ -1,9 +1,19 @@
 dnl MPI. Its flags come from its compiler wrapper, so that CC, nvcc and clang-tidy can all use them.
 
+dnl WEFT_BESIDE_MPICC(VARIABLE, PROGRAM) sets an empty VARIABLE to the PROGRAM of the same MPI as $MPICC, if there is one.
+AC_DEFUN([WEFT_BESIDE_MPICC], [
+weft_program=`echo "$MPICC" | sed -n 's/\(.*\)mpicc/\1$2/p'`
+AS_IF([test -z "$$1" && command -v "$weft_program" >/dev/null], [$1=$weft_program])
+])
+
 AC_DEFUN([WEFT_MPI], [
 AC_ARG_VAR([MPICC], [MPI's C compiler wrapper])
 AC_ARG_VAR([MPIEXEC], [the command, with any options, that starts the tests' ranks; it must take -n (mpiexec, srun)])
 AC_CHECK_PROGS([MPICC], [mpicc])
+AC_ARG_VAR([MPIFC], [MPI's Fortran compiler wrapper, for the tests])
+dnl Debian's mpicc.mpich goes with mpiexec.mpich, and DIR/mpicc with DIR/mpiexec.
+WEFT_BESIDE_MPICC([MPIEXEC], [mpiexec])
+WEFT_BESIDE_MPICC([MPIFC], [mpif90])
 AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun srun])
 
 AC_MSG_CHECKING([for MPI])

@@ -1,4 +1,4 @@
-/* A program such as a user's, in the common part of C and C++. It prints the size of a vector, found as a sum. */
+/* A program such as a user's. It prints the size of a vector, found as a sum. */
 #include <stdio.h>
 #include <weft.h>
 

@@ -23,7 +23,7 @@ need_reference() {
 on_ranks() {
   local launcher
   read -ra launcher <<<"$MPIEXEC"
-  "${launcher[@]}" -n "$@"
+  command "${launcher[@]}" -n "$@"
 }
 
 # The path of a C test, which is in the build tree or on PATH.

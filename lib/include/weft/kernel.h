@@ -24,6 +24,9 @@ static void weft_kernel_run(const weft_job *job) { WEFT_RUN_GROUPS(weft_integrat
 extern "C" const weft_kernel WEFT_JOIN(WEFT_KERNEL, _cuda) = {DENSE_SIZE, DENSE_PARAMETER_COUNT, DENSE_SLOTS, 1,
                                                               weft_kernel_run};
 #else
+#ifdef __cplusplus
+extern "C" const weft_kernel WEFT_JOIN(WEFT_KERNEL, _cpu); /* else a constant stays within its file */
+#endif
 const weft_kernel WEFT_JOIN(WEFT_KERNEL, _cpu) = {DENSE_SIZE, DENSE_PARAMETER_COUNT, DENSE_SLOTS, 0, weft_kernel_run};
 #endif
 
