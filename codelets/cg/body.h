@@ -37,7 +37,8 @@ WEFT_INLINE void cg_start(const weft_operands *o, weft_span at, weft_terms *term
 WEFT_INLINE void cg_direction(const weft_operands *o, weft_span at, weft_terms *terms) {
   (void)terms;
   const weft_simd p = weft_get(o, 2, at);
-  const weft_simd z = cg_precondition(o, at, weft_get(o, 1, at));
+  const weft_simd z =
+      o->arguments.variant & WEFT_CG_GIVEN ? weft_get(o, 0, at) : cg_precondition(o, at, weft_get(o, 1, at));
   const weft_simd e = weft_multiply_add(cg_get(o, 4, WEFT_CG_ALPHA, at), p, weft_get(o, 3, at));
   weft_put(o, 2, at, weft_multiply_add(cg_get(o, 4, WEFT_CG_BETA, at), p, z));
   weft_put(o, 3, at, e);
@@ -46,6 +47,11 @@ WEFT_INLINE void cg_direction(const weft_operands *o, weft_span at, weft_terms *
 WEFT_INLINE void cg_residual(const weft_operands *o, weft_span at, weft_terms *terms) {
   cg_put_residual(o, at, weft_multiply_add(-cg_get(o, 3, WEFT_CG_ALPHA, at), weft_get(o, 2, at), weft_get(o, 1, at)),
                   terms);
+}
+
+WEFT_INLINE void cg_products(const weft_operands *o, weft_span at, weft_terms *terms) {
+  terms->of[0] = weft_get(o, 1, at) * weft_get(o, 0, at);
+  terms->of[1] = weft_get(o, 2, at) * weft_get(o, 0, at);
 }
 
 WEFT_INLINE void cg_finish(const weft_operands *o, weft_span at, weft_terms *terms) {
@@ -89,6 +95,7 @@ WEFT_INLINE void cg_decide_alpha(cg_columns c) {
   const weft_simd pq = cg_sum(c, 0);
   const weft_simd end = cg_check(cg_load(c, WEFT_CG_END), pq);
   cg_store(c, WEFT_CG_END, end);
+  cg_store(c, WEFT_CG_PQ, pq);
   cg_store(c, WEFT_CG_ALPHA, weft_select(end == 0, cg_load(c, WEFT_CG_RZ) / pq, weft_splat(0)));
 }
 
@@ -108,14 +115,26 @@ WEFT_INLINE void cg_decide_beta(cg_columns c) {
   end = cg_check(weft_select((end == 0) & small, weft_splat(WEFT_CG_CONVERGED), end), rz + 0 * bb);
   cg_store(c, WEFT_CG_BETA, start ? zero : weft_select(end == 0, rz / cg_load(c, WEFT_CG_RZ), zero));
   if (start) cg_store(c, WEFT_CG_ALPHA, zero);
+  if (start) cg_store(c, WEFT_CG_PQ, zero);
   cg_store(c, WEFT_CG_END, end);
   cg_store(c, WEFT_CG_RZ, rz);
   cg_store(c, WEFT_CG_RR, rr);
   cg_store(c, WEFT_CG_BB, bb);
 }
 
+/* This beta makes the new direction conjugate to the last one even if M varies. */
+WEFT_INLINE void cg_decide_flexible_beta(cg_columns c) {
+  const weft_simd end = cg_check(cg_load(c, WEFT_CG_END), cg_sum(c, 0));
+  const weft_simd pq = cg_load(c, WEFT_CG_PQ);
+  cg_store(c, WEFT_CG_END, end);
+  cg_store(c, WEFT_CG_RZ, cg_sum(c, 0));
+  cg_store(c, WEFT_CG_BETA, weft_select((end == 0) & (pq > 0), -cg_sum(c, 1) / pq, weft_splat(0)));
+}
+
 WEFT_INLINE void cg_decide_columns(cg_columns c) {
-  if (c.arguments->stage == WEFT_CG_AT_CURVATURE)
+  if (c.arguments->stage == WEFT_CG_AT_INVERSE)
+    cg_decide_flexible_beta(c);
+  else if (c.arguments->stage == WEFT_CG_AT_CURVATURE)
     cg_decide_alpha(c);
   else
     cg_decide_beta(c);
@@ -145,7 +164,7 @@ WEFT_INLINE void cg_decide_tail(const weft_cg_arguments *arguments, double *stat
   for (int row = WEFT_CG_ALPHA; row <= WEFT_CG_BETA; row++)
     for (int i = 0; i < WEFT_COLUMN_WRAP; i++)
       cg_row(state, block, row)[block + i] = cg_row(state, block, row)[i % block];
-  if (arguments->stage == WEFT_CG_AT_CURVATURE) return;
+  if (arguments->stage == WEFT_CG_AT_CURVATURE || arguments->stage == WEFT_CG_AT_INVERSE) return;
   double *iterations = cg_row(state, block, WEFT_CG_ROWS);
   *iterations = arguments->stage == WEFT_CG_AT_START ? 0 : *iterations + 1;
   const weft_cg_outcome outcome = cg_outcome(arguments, state, (int)*iterations);

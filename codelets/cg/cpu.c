@@ -12,6 +12,10 @@ void WEFT_CPU(cg_residual)(void *buffers[], void *arguments) {
   weft_reduce_cpu(buffers, arguments, cg_residual, WEFT_FOLD_SUM, 2);
 }
 
+void WEFT_CPU(cg_products)(void *buffers[], void *arguments) {
+  weft_reduce_cpu(buffers, arguments, cg_products, WEFT_FOLD_SUM, 2);
+}
+
 void WEFT_CPU(cg_finish)(void *buffers[], void *arguments) { weft_map_cpu(buffers, arguments, cg_finish); }
 
 void WEFT_CPU(cg_decide)(void *buffers[], void *arguments) {

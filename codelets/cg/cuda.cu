@@ -12,6 +12,10 @@ void WEFT_CUDA(cg_residual)(void *buffers[], void *arguments) {
   weft_reduce_cuda<cg_residual, WEFT_FOLD_SUM, 2>(buffers, arguments);
 }
 
+void WEFT_CUDA(cg_products)(void *buffers[], void *arguments) {
+  weft_reduce_cuda<cg_products, WEFT_FOLD_SUM, 2>(buffers, arguments);
+}
+
 void WEFT_CUDA(cg_finish)(void *buffers[], void *arguments) { weft_map_cuda<cg_finish>(buffers, arguments); }
 
 static __global__ void decide_kernel(const __grid_constant__ weft_cg_arguments arguments, const double *sums,

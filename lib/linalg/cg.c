@@ -21,7 +21,7 @@ struct weft_solver {
   int block, variant;
   weft_vector *d, *r, *p, *q, *e;
   weft_vector *is_free, *free_b; /* if the operator has fixed rows */
-  weft_scalar *sums[3];          /* by stage */
+  weft_scalar *sums[4];          /* by stage */
   weft_buffer state, progress;
   weft_watcher watcher;
 };
@@ -69,7 +69,7 @@ static weft_status allocate_state(weft_solver *solver) {
 
 /* While a graph is recorded this does not happen yet, so the solver stays as unprepared as it was. */
 static weft_status prepare_diagonal(weft_solver *solver) {
-  if (!solver->d || solver->diagonal_version == solver->op->version) return WEFT_OK;
+  if (!(solver->variant & WEFT_CG_JACOBI) || solver->diagonal_version == solver->op->version) return WEFT_OK;
   WEFT_TRY(weft_operator_diagonal(solver->op, solver->q));
   WEFT_TRY(weft_vector_set(solver->d, 1));
   WEFT_TRY(weft_vector_divide(solver->d, solver->q, solver->d));
@@ -96,19 +96,21 @@ static weft_status build(weft_solver *solver) {
     double real[2];
     weft_global bits[2];
   } tolerances = {{o->relative_tolerance, o->absolute_tolerance}};
-  const bool jacobi = o->preconditioner == WEFT_PRECONDITIONER_JACOBI;
-  solver->variant = (jacobi ? WEFT_CG_JACOBI : 0) | (o->use_guess ? WEFT_CG_GUESS : 0);
+  const bool jacobi = o->preconditioner == WEFT_PRECONDITIONER_JACOBI && !o->approximate_inverse;
+  solver->variant =
+      (jacobi ? WEFT_CG_JACOBI : 0) | (o->use_guess ? WEFT_CG_GUESS : 0) | (o->approximate_inverse ? WEFT_CG_GIVEN : 0);
   const weft_global digest =
-      tolerances.bits[0] ^ tolerances.bits[1] / 2 ^ ((weft_global)o->max_iterations << 2) ^ solver->variant;
+      tolerances.bits[0] ^ tolerances.bits[1] / 2 ^ ((weft_global)o->max_iterations << 3) ^ solver->variant;
   WEFT_CHECK(weft_ranks_check_same(context->comm, "", digest) == WEFT_OK, WEFT_ERROR_ARGUMENT,
              "the solver's options differ between ranks");
   WEFT_CHECK(!jacobi || solver->op->methods.diagonal, WEFT_ERROR_UNSUPPORTED,
              "the Jacobi preconditioner needs an operator with a `diagonal` method");
   weft_vector **vectors[] = {&solver->r, &solver->p, &solver->q, &solver->e, &solver->d};
-  for (int i = 0; i < WEFT_COUNT(vectors) - !jacobi; i++)
+  for (int i = 0; i < WEFT_COUNT(vectors) - !(jacobi || o->approximate_inverse); i++)
     WEFT_TRY(weft_vector_create(solver->op->layout, solver->block, vectors[i]));
   WEFT_TRY(find_free_rows(solver));
-  const int sums[] = {[WEFT_CG_AT_START] = 3, [WEFT_CG_AT_CURVATURE] = 1, [WEFT_CG_AT_RESIDUAL] = 2};
+  const int sums[] = {
+      [WEFT_CG_AT_START] = 3, [WEFT_CG_AT_CURVATURE] = 1, [WEFT_CG_AT_RESIDUAL] = 2, [WEFT_CG_AT_INVERSE] = 2};
   for (int i = 0; i < WEFT_COUNT(sums); i++)
     WEFT_TRY(weft_scalar_create(context, sums[i] * solver->block, &solver->sums[i]));
   WEFT_TRY_ALL(context, allocate_state(solver));
@@ -203,7 +205,23 @@ static weft_status submit_start(weft_solver *solver, weft_vector *b, weft_vector
   return submit_decision(solver, WEFT_CG_AT_START);
 }
 
+static weft_status submit_inverse(weft_solver *solver) {
+  WEFT_TRY(weft_operator_apply(solver->options.approximate_inverse, solver->r, solver->d));
+  WEFT_TRY(submit_step(
+      solver, (weft_pointwise){.codelet = &weft_cg_products_codelet,
+                               .operands = {{solver->d, STARPU_R}, {solver->r, STARPU_R}, {solver->q, STARPU_R}},
+                               .result = solver->sums[WEFT_CG_AT_INVERSE],
+                               .sums = 2}));
+  return submit_decision(solver, WEFT_CG_AT_INVERSE);
+}
+
+static bool is_recordable(const weft_solver *solver) {
+  const weft_operator *inverse = solver->options.approximate_inverse;
+  return solver->op->methods.recordable && (!inverse || inverse->methods.recordable);
+}
+
 static weft_status submit_iteration(weft_solver *solver) {
+  if (solver->options.approximate_inverse) WEFT_TRY(submit_inverse(solver));
   WEFT_TRY(submit_step(
       solver, (weft_pointwise){
                   .codelet = &weft_cg_direction_codelet,
@@ -241,7 +259,7 @@ static weft_status await_decision(weft_solver *solver) {
 /* A recorded iteration is repeated by the workers themselves, and the host need not look. */
 static weft_status iterate(weft_solver *solver) {
   const weft_cg_progress *progress = solver->progress.host;
-  if (solver->op->methods.recordable) return weft_graph_repeat(solver->iteration, &progress->going, &solver->state);
+  if (is_recordable(solver)) return weft_graph_repeat(solver->iteration, &progress->going, &solver->state);
   for (;;) {
     WEFT_TRY(await_decision(solver));
     if (!progress->going) return WEFT_OK;
@@ -254,9 +272,9 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
   WEFT_TRY(weft_vector_check_alike(__func__, solver->r, b));
   WEFT_TRY(weft_vector_check_alike(__func__, solver->r, x));
   WEFT_CHECK(b != x, WEFT_ERROR_ARGUMENT, "%s needs two different vectors", __func__);
-  const bool waits = report || !solver->op->methods.recordable;
+  const bool waits = report || !is_recordable(solver);
   if (waits) WEFT_TRY(weft_graph_check_may_wait(solver->context));
-  if (solver->op->methods.recordable) WEFT_TRY(record_iteration(solver));
+  if (is_recordable(solver)) WEFT_TRY(record_iteration(solver));
   WEFT_TRY(prepare_diagonal(solver));
   if (solver->is_free) WEFT_TRY(drop_fixed(solver, b, x));
   WEFT_TRY(submit_start(solver, solver->is_free ? solver->free_b : b, x));

@@ -1,6 +1,7 @@
 /* Conjugate gradients on A = diag(w) + a ring's Laplacian, with known solutions. */
 #include "tests/linalg/fill.h"
 
+#include <stdlib.h>
 #include <weft/solver.h>
 
 enum { OWNED = 150, BLOCK = 11 };
@@ -115,6 +116,29 @@ START_TEST(every_column_converges)
 }
 END_TEST
 
+static weft_status divide_by_diagonal(void *data, weft_vector *x, weft_vector *y) {
+  return weft_vector_divide(x, ((ring *)data)->weights, y);
+}
+
+START_TEST(an_operator_preconditions)
+{
+  ring r;
+  ring_create(&r);
+  weft_vector *x = filled_vector(r.layout, BLOCK, NULL);
+  weft_solver_options options = {.relative_tolerance = 1e-11};
+  weft_solver_report jacobi, given;
+  TEST_OK(solve(&r, options, right_side, x, &jacobi));
+  TEST_OK(weft_operator_create(r.layout, &(weft_operator_methods){.apply = divide_by_diagonal}, &r,
+                               &options.approximate_inverse));
+  TEST_OK(solve(&r, options, right_side, x, &given));
+  ck_assert_double_lt(scaled_error(&r, x), 1e-8);
+  ck_assert_int_le(abs(given.iterations - jacobi.iterations), 1);
+  weft_operator_destroy(options.approximate_inverse);
+  weft_vector_destroy(x);
+  ring_destroy(&r);
+}
+END_TEST
+
 static double with_nan(weft_global i, int c) { return i == 5 && c == 2 ? (double)NAN : 1; }
 static double overflowing(weft_global i, int c) { return i == 5 && c == 4 ? 1e200 : 1; }
 
@@ -146,6 +170,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("solver");
   TCase *tests = tcase_create("solver");
   tcase_add_test(tests, every_column_converges);
+  tcase_add_test(tests, an_operator_preconditions);
   tcase_add_test(tests, failures_are_errors_on_all_ranks);
   suite_add_tcase(suite, tests);
   return suite;

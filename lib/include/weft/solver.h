@@ -22,6 +22,9 @@ typedef struct {
   int max_iterations;        /**< Default 10000. */
   weft_preconditioner preconditioner;
   bool use_guess; /**< Start from x, not from zero. */
+  /** Optional, in place of `preconditioner`: z = M r, where M is near the inverse of A, such as a multigrid cycle. It
+   *  may be inexact, and differ a little from one use to the next. It must outlive the solver. */
+  weft_operator *approximate_inverse;
 } weft_solver_options;
 
 typedef struct {
