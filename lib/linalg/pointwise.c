@@ -34,9 +34,9 @@ static weft_status submit_part(const weft_pointwise *operation, int part) {
 
 weft_status weft_pointwise_submit(const weft_pointwise *operation) {
   const weft_vector *first = operation->operands[0].vector;
-  WEFT_TRY(weft_vector_check(operation->call, first));
-  for (const weft_operand *operand = operation->operands + 1; operand->mode; operand++)
-    WEFT_TRY(weft_vector_check_alike(operation->call, first, operand->vector));
+  for (const weft_operand *operand = operation->operands; operand->mode; operand++)
+    WEFT_TRY(operation->mixed ? weft_vector_check_dense(operand->vector)
+                              : weft_vector_check_alike(operation->call, first, operand->vector));
   if (operation->sums > 0)
     WEFT_TRY(
         weft_scalar_check(operation->call, operation->result, first->layout->context, operation->sums * first->block));

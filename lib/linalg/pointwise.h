@@ -22,6 +22,7 @@ typedef struct {
   int sums;
   int variant;
   double a, b;
+  bool mixed; /* the body loads its operands itself: they may differ in type, and in layout but for the owned counts */
 } weft_pointwise;
 
 weft_status weft_pointwise_submit(const weft_pointwise *operation);

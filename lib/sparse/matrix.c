@@ -31,21 +31,33 @@ weft_status weft_matrix_allocate(weft_context *context, weft_type type, weft_mat
   return weft_agree(context, allocate(context, type, matrix));
 }
 
-static weft_status build_from_csr(weft_context *context, const weft_csr *csr, weft_matrix **matrix) {
-  WEFT_TRY(weft_matrix_allocate(context, csr->type, matrix));
-  WEFT_TRY(weft_matrix_shape(*matrix, csr));
-  return weft_matrix_set_values(*matrix, csr->values);
+static weft_status fill_from_csr(weft_matrix *matrix, weft_layout *rows, weft_layout *columns, const weft_csr *csr) {
+  matrix->borrows_layouts = rows != NULL;
+  matrix->facts.row_layout = rows;
+  matrix->facts.column_layout = columns;
+  WEFT_TRY(weft_matrix_shape(matrix, csr));
+  return weft_matrix_set_values(matrix, csr->values);
+}
+
+static weft_status create_from_csr(weft_context *context, weft_layout *rows, weft_layout *columns, const weft_csr *csr,
+                                   weft_matrix **matrix) {
+  weft_matrix *made = NULL;
+  weft_status status = weft_matrix_allocate(context, csr->type, &made);
+  if (status == WEFT_OK && made) status = fill_from_csr(made, rows, columns, csr);
+  if (status != WEFT_OK) weft_matrix_destroy(made);
+  *matrix = status == WEFT_OK ? made : NULL;
+  return status;
 }
 
 weft_status weft_matrix_create_csr(weft_context *context, const weft_csr *csr, weft_matrix **matrix) {
   WEFT_REQUIRE(context);
   WEFT_REQUIRE(csr);
   WEFT_REQUIRE(matrix);
-  weft_matrix *made = NULL;
-  const weft_status status = build_from_csr(context, csr, &made);
-  if (status != WEFT_OK) weft_matrix_destroy(made);
-  *matrix = status == WEFT_OK ? made : NULL;
-  return status;
+  return create_from_csr(context, NULL, NULL, csr, matrix);
+}
+
+weft_status weft_matrix_create_on(weft_layout *rows, weft_layout *columns, const weft_csr *csr, weft_matrix **matrix) {
+  return create_from_csr(weft_layout_context(rows), rows, columns, csr, matrix);
 }
 
 void weft_matrix_destroy(weft_matrix *matrix) {
@@ -56,8 +68,10 @@ void weft_matrix_destroy(weft_matrix *matrix) {
       weft_block_destroy(&part->transposes[side]);
     }
   }
-  if (matrix->facts.row_layout != matrix->facts.column_layout) weft_layout_destroy(matrix->facts.row_layout);
-  weft_layout_destroy(matrix->facts.column_layout);
+  if (!matrix->borrows_layouts) {
+    if (matrix->facts.row_layout != matrix->facts.column_layout) weft_layout_destroy(matrix->facts.row_layout);
+    weft_layout_destroy(matrix->facts.column_layout);
+  }
   weft_pool_free(&matrix->pool);
 }
 

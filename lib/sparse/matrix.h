@@ -20,7 +20,7 @@ struct weft_matrix {
   weft_type_facts type;
   int part_count;
   weft_matrix_part *parts;
-  bool has_transpose;
+  bool borrows_layouts, has_transpose;
   int64_t *slots; /* for each value in CSR order: 2 slot + side */
 
   /* Made from triplets. */
@@ -32,6 +32,10 @@ struct weft_matrix {
 static inline size_t weft_matrix_value_bytes(const weft_matrix *matrix) {
   return matrix->type.real_bytes * (size_t)matrix->type.width;
 }
+
+/* weft_matrix_create_csr() on layouts that the caller keeps, and that may be one. Their parts are ranges, in order of
+ * rank and part, and the ghosts of `columns` include all that the rows need. */
+weft_status weft_matrix_create_on(weft_layout *rows, weft_layout *columns, const weft_csr *csr, weft_matrix **matrix);
 
 /* An empty matrix. Collective; the type is checked. Destroy it even if this fails. */
 weft_status weft_matrix_allocate(weft_context *context, weft_type type, weft_matrix **matrix);
