@@ -106,6 +106,7 @@ static weft_status simulate(const command_line *line, job *run) {
   progress_stop(&run->line);
   WEFT_TRY(status);
   const double seconds = MPI_Wtime() - run->line.start;
+  WEFT_TRY(weft_vtk_wait(run->series));
   WEFT_TRY(history_close(&run->table));
   WEFT_TRY(write_picture(run->context, run->setup, run->flame, run->folder));
   return report(line, run, seconds);

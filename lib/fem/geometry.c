@@ -75,6 +75,16 @@ weft_map_point weft_geometry_at(const weft_geometry *geometry, const double refe
   return evaluate(3, WEFT_MULTILINEAR, geometry->terms, reference);
 }
 
+void weft_geometry_nodes(const weft_geometry *geometry, int order, double *nodes) {
+  for (int k = 0; k < weft_power(order + 1, geometry->dimension); k++) {
+    double reference[3] = {0};
+    for (int d = 0, rest = k; d < geometry->dimension; d++, rest /= order + 1)
+      reference[d] = 2.0 * (rest % (order + 1)) / order - 1;
+    const weft_map_point point = weft_geometry_at(geometry, reference);
+    for (int d = 0; d < 3; d++) *nodes++ = point.position[d];
+  }
+}
+
 /* Whether the higher terms are too small to fold the map: no row of J0^-1 (J - J0) can then add up to 1. */
 static bool is_nearly_affine(const weft_geometry *geometry) {
   const int dimension = geometry->dimension;

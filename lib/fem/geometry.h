@@ -21,6 +21,9 @@ void weft_geometry_restrict(weft_geometry *geometry, const double centre[3], dou
 
 weft_map_point weft_geometry_at(const weft_geometry *geometry, const double reference[3]);
 
+/* Writes the nodes that weft_geometry_fit() takes. */
+void weft_geometry_nodes(const weft_geometry *geometry, int order, double *nodes);
+
 /* The sign that the Jacobian's determinant has at the vertices and, in a curved cell, on a grid between them: 1, -1, or
  * 0 if it has no one sign. */
 int weft_geometry_orientation(const weft_geometry *geometry);

@@ -1,4 +1,7 @@
-/* Time series of VTK files: the pieces' index for each time, and the list of times. */
+/* Time series of VTK files: the pieces' index for each time, and the list of times.
+ *
+ * A thread of each rank writes the files. The threads agree among themselves that all pieces are whole before rank 0's
+ * lists them, so the series is up to date without the application's help. */
 #include "lib/io/vtk.h"
 
 #include "lib/runtime/error.h"
@@ -8,23 +11,26 @@
 #include <limits.h>
 #include <locale.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct weft_vtk {
   weft_context *context;
+  MPI_Comm comm; /* the writers' own */
   char directory[PATH_MAX];
   char name[NAME_MAX - 32];
-  int count;
+  int count; /* of times, with the one that is being written */
   double *times;
-};
 
-/* What is being written. */
-typedef struct {
-  const weft_vtk *series;
-  const weft_vtk_field *field;
-  const int *has_cells; /* for each rank */
-} snapshot;
+  /* These belong to the writer while it runs. */
+  bool writing;
+  pthread_t writer;
+  weft_frozen_field field;
+  int *has_cells; /* for each rank */
+  weft_status status;
+  char message[WEFT_MESSAGE_SIZE];
+};
 
 void weft_vtk_put_text(FILE *file, const char *text) {
   for (; *text; text++)
@@ -40,38 +46,38 @@ void weft_vtk_put_header(FILE *file, const char *type) {
           type, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "LittleEndian" : "BigEndian");
 }
 
-static weft_status put_piece(FILE *file, const snapshot *s) { return weft_vtk_put_piece(file, s->field); }
+static weft_status put_piece(FILE *file, const weft_vtk *series) { return weft_vtk_put_piece(file, &series->field); }
 
-static weft_status put_index(FILE *file, const snapshot *s) {
+static weft_status put_index(FILE *file, const weft_vtk *series) {
   weft_vtk_put_header(file, "PUnstructuredGrid");
   fputs("<PUnstructuredGrid GhostLevel=\"0\">\n<PPointData>\n", file);
-  for (int column = 0; column < weft_vector_block(s->field->u); column++) {
-    if (!s->field->names[column]) continue;
+  for (int column = 0; column < series->field.block; column++) {
+    if (!series->field.names[column]) continue;
     fputs("<PDataArray type=\"Float64\" Name=\"", file);
-    weft_vtk_put_text(file, s->field->names[column]);
+    weft_vtk_put_text(file, series->field.names[column]);
     fputs("\"/>\n", file);
   }
   fputs("</PPointData>\n<PPoints><PDataArray type=\"Float64\" NumberOfComponents=\"3\"/></PPoints>\n", file);
-  for (int rank = 0; rank < weft_rank_count(s->series->context); rank++) {
-    if (!s->has_cells[rank]) continue;
+  for (int rank = 0; rank < weft_rank_count(series->context); rank++) {
+    if (!series->has_cells[rank]) continue;
     fputs("<Piece Source=\"", file);
-    weft_vtk_put_text(file, s->series->name);
-    fprintf(file, "-%04d-%d.vtu\"/>\n", s->series->count, rank);
+    weft_vtk_put_text(file, series->name);
+    fprintf(file, "-%04d-%d.vtu\"/>\n", series->count - 1, rank);
   }
   fputs("</PUnstructuredGrid>\n</VTKFile>\n", file);
   return WEFT_OK;
 }
 
 /* With a decimal point, whatever the application's locale. */
-static weft_status put_times(FILE *file, const snapshot *s) {
+static weft_status put_times(FILE *file, const weft_vtk *series) {
   const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   WEFT_CHECK(plain, WEFT_ERROR_MEMORY, "out of memory");
   const locale_t before = uselocale(plain);
   weft_vtk_put_header(file, "Collection");
   fputs("<Collection>\n", file);
-  for (int step = 0; step <= s->series->count; step++) {
-    fprintf(file, "<DataSet timestep=\"%.15g\" file=\"", s->series->times[step]);
-    weft_vtk_put_text(file, s->series->name);
+  for (int step = 0; step < series->count; step++) {
+    fprintf(file, "<DataSet timestep=\"%.15g\" file=\"", series->times[step]);
+    weft_vtk_put_text(file, series->name);
     fprintf(file, "-%04d.pvtu\"/>\n", step);
   }
   fputs("</Collection>\n</VTKFile>\n", file);
@@ -81,18 +87,48 @@ static weft_status put_times(FILE *file, const snapshot *s) {
 }
 
 /* The file gets its name only once it is whole, so a reader or a full disk never meets half of one. */
-static weft_status write_file(const snapshot *s, const char *ending, weft_status (*put)(FILE *, const snapshot *)) {
+static weft_status write_file(const weft_vtk *series, const char *ending,
+                              weft_status (*put)(FILE *, const weft_vtk *)) {
   char path[PATH_MAX + NAME_MAX], draft[sizeof path + 8];
-  snprintf(path, sizeof path, "%s/%s%s", s->series->directory, s->series->name, ending);
+  snprintf(path, sizeof path, "%s/%s%s", series->directory, series->name, ending);
   snprintf(draft, sizeof draft, "%s.part", path);
   FILE *file = fopen(draft, "wb");
   WEFT_CHECK(file, WEFT_ERROR_OUTPUT, "cannot write %s: %s", path, strerror(errno));
-  weft_status status = put(file, s);
-  const bool failed = ferror(file);
-  if ((fclose(file) != 0 || failed || (status == WEFT_OK && rename(draft, path) != 0)) && status == WEFT_OK)
-    status = WEFT_FAIL(WEFT_ERROR_OUTPUT, "cannot write %s: %s", path, strerror(errno));
+  weft_status status = put(file, series);
+  if (ferror(file)) status = WEFT_ERROR_OUTPUT;
+  if (fclose(file) != 0 || (status == WEFT_OK && rename(draft, path) != 0)) status = WEFT_ERROR_OUTPUT;
+  if (status == WEFT_ERROR_OUTPUT) weft_error_set("cannot write %s: %s", path, strerror(errno));
   if (status != WEFT_OK) remove(draft);
   return status;
+}
+
+static weft_status write_files(const weft_vtk *series) {
+  const int rank = weft_rank(series->context);
+  char ending[32];
+  snprintf(ending, sizeof ending, "-%04d-%d.vtu", series->count - 1, rank);
+  WEFT_TRY(weft_ranks_agree(series->comm, series->has_cells[rank] ? write_file(series, ending, put_piece) : WEFT_OK));
+  snprintf(ending, sizeof ending, "-%04d.pvtu", series->count - 1);
+  weft_status status = rank == 0 ? write_file(series, ending, put_index) : WEFT_OK;
+  if (rank == 0 && status == WEFT_OK) status = write_file(series, ".pvd", put_times);
+  return weft_ranks_agree(series->comm, status);
+}
+
+static void *run_writer(void *data) {
+  weft_vtk *series = data;
+  series->status = write_files(series);
+  snprintf(series->message, sizeof series->message, "%s", weft_error_message());
+  return NULL;
+}
+
+weft_status weft_vtk_wait(weft_vtk *series) {
+  WEFT_REQUIRE(series);
+  if (series->writing) pthread_join(series->writer, NULL);
+  series->writing = false;
+  const weft_status status = series->status;
+  if (status == WEFT_OK) return WEFT_OK;
+  series->status = WEFT_OK;
+  series->count--;
+  return WEFT_FAIL(status, "%s", series->message);
 }
 
 static weft_status check_name(const char *name) {
@@ -103,40 +139,24 @@ static weft_status check_name(const char *name) {
   return WEFT_OK;
 }
 
-static weft_status prepare(weft_vtk *series, double time, const weft_vtk_field *field, weft_pool *pool,
-                           int **has_cells) {
-  WEFT_CHECK(isfinite(time), WEFT_ERROR_ARGUMENT, "cannot write a VTK file for time %g", time);
-  for (int column = 0; column < weft_vector_block(field->u); column++) {
-    const char *name = field->names[column];
-    if (name) WEFT_TRY(check_name(name));
-    for (int other = 0; name && other < column; other++)
-      WEFT_CHECK(!field->names[other] || strcmp(name, field->names[other]) != 0, WEFT_ERROR_ARGUMENT,
-                 "two columns are named \"%s\"", name);
+static weft_status set_times(weft_vtk *series, int first, int count, const double *times) {
+  double *all = reallocarray(series->times, (size_t)first + (size_t)count + 1, sizeof *all);
+  WEFT_CHECK(all, WEFT_ERROR_MEMORY, "out of memory");
+  series->times = all;
+  for (int i = 0; i < count; i++) {
+    WEFT_CHECK(isfinite(times[i]), WEFT_ERROR_ARGUMENT, "cannot write a VTK file for time %g", times[i]);
+    all[first + i] = times[i];
   }
-  double *times = reallocarray(series->times, (size_t)series->count + 1, sizeof *times);
-  WEFT_CHECK(times, WEFT_ERROR_MEMORY, "out of memory");
-  times[series->count] = time;
-  series->times = times;
-  WEFT_NEW(pool, *has_cells, weft_rank_count(series->context));
   return WEFT_OK;
 }
 
-static weft_status write_snapshot(weft_vtk *series, double time, const weft_vtk_field *field, weft_pool *pool) {
-  weft_context *context = series->context;
-  int *has_cells = NULL;
-  WEFT_TRY_ALL(context, prepare(series, time, field, pool, &has_cells));
-  WEFT_TRY(weft_halo_update(field->u));
-  const int rank = weft_rank(context);
-  has_cells[rank] = field->space->mesh->leaf_count > 0;
-  weft_ranks_allreduce(weft_comm(context), has_cells, weft_rank_count(context), MPI_INT, MPI_MAX);
-  const snapshot s = {series, field, has_cells};
-  char ending[32];
-  snprintf(ending, sizeof ending, "-%04d-%d.vtu", series->count, rank);
-  WEFT_TRY_ALL(context, has_cells[rank] ? write_file(&s, ending, put_piece) : WEFT_OK);
-  snprintf(ending, sizeof ending, "-%04d.pvtu", series->count);
-  WEFT_TRY_ALL(context, rank == 0 ? write_file(&s, ending, put_index) : WEFT_OK);
-  WEFT_TRY_ALL(context, rank == 0 ? write_file(&s, ".pvd", put_times) : WEFT_OK);
-  series->count++;
+static weft_status check_names(const char *const *names, int count) {
+  for (int column = 0; column < count; column++) {
+    if (names[column]) WEFT_TRY(check_name(names[column]));
+    for (int other = 0; names[column] && other < column; other++)
+      WEFT_CHECK(!names[other] || strcmp(names[column], names[other]) != 0, WEFT_ERROR_ARGUMENT,
+                 "two columns are named \"%s\"", names[column]);
+  }
   return WEFT_OK;
 }
 
@@ -144,10 +164,34 @@ weft_status weft_vtk_write(weft_vtk *series, double time, weft_space *space, wef
   WEFT_REQUIRE(series);
   WEFT_REQUIRE(names);
   WEFT_TRY(weft_space_check_vector(__func__, space, u));
-  weft_pool pool = {0};
-  const weft_status status = write_snapshot(series, time, &(weft_vtk_field){space, u, names}, &pool);
-  weft_pool_free(&pool);
-  return status;
+  WEFT_TRY(weft_vtk_wait(series));
+  weft_context *context = series->context;
+  WEFT_TRY_ALL(context, check_names(names, weft_vector_block(u)));
+  WEFT_TRY_ALL(context, set_times(series, series->count, 1, &time));
+  WEFT_TRY(weft_halo_update(u));
+  WEFT_TRY_ALL(context, weft_field_freeze(space, u, names, &series->field));
+  for (int rank = 0; rank < weft_rank_count(context); rank++)
+    series->has_cells[rank] = rank == weft_rank(context) && space->mesh->leaf_count > 0;
+  weft_ranks_allreduce(series->comm, series->has_cells, weft_rank_count(context), MPI_INT, MPI_MAX);
+  series->count++;
+  series->writing = pthread_create(&series->writer, NULL, run_writer, series) == 0;
+  if (!series->writing) run_writer(series); /* the other ranks' writers count on this one */
+  return WEFT_OK;
+}
+
+const double *weft_vtk_times(const weft_vtk *series, int *count) {
+  *count = series->count;
+  return series->times;
+}
+
+weft_status weft_vtk_resume(weft_vtk *series, int count, const double *times) {
+  WEFT_REQUIRE(series);
+  WEFT_CHECK(count == 0 || (count > 0 && times), WEFT_ERROR_ARGUMENT, "%s: %d times are missing", __func__, count);
+  WEFT_CHECK(series->count == 0, WEFT_ERROR_ARGUMENT, "%s: the series has been written to", __func__);
+  WEFT_TRY_ALL(series->context, set_times(series, 0, count, times));
+  series->count = count;
+  return weft_agree(series->context,
+                    count > 0 && weft_rank(series->context) == 0 ? write_file(series, ".pvd", put_times) : WEFT_OK);
 }
 
 static weft_status start(weft_vtk *series, weft_context *context, const char *directory, const char *name) {
@@ -158,6 +202,8 @@ static weft_status start(weft_vtk *series, weft_context *context, const char *di
   WEFT_CHECK(strlen(directory) < sizeof series->directory && strlen(name) < sizeof series->name, WEFT_ERROR_ARGUMENT,
              "the path %s/%s is too long", directory, name);
   series->context = context;
+  series->has_cells = calloc((size_t)weft_rank_count(context), sizeof *series->has_cells);
+  WEFT_CHECK(series->has_cells, WEFT_ERROR_MEMORY, "out of memory");
   memcpy(series->directory, directory, strlen(directory) + 1);
   memcpy(series->name, name, strlen(name) + 1);
   return WEFT_OK;
@@ -169,13 +215,22 @@ weft_status weft_vtk_create(weft_context *context, const char *directory, const 
   WEFT_REQUIRE(name);
   WEFT_REQUIRE(series);
   weft_vtk *made = calloc(1, sizeof *made);
+  if (made) made->comm = MPI_COMM_NULL;
   const weft_status status = weft_agree(context, start(made, context, directory, name));
   *series = status == WEFT_OK ? made : NULL;
-  if (status != WEFT_OK) free(made);
+  if (*series)
+    MPI_Comm_dup(weft_comm(context), &made->comm);
+  else
+    weft_vtk_destroy(made);
   return status;
 }
 
 void weft_vtk_destroy(weft_vtk *series) {
-  if (series) free(series->times);
+  if (!series) return;
+  if (series->writing) pthread_join(series->writer, NULL);
+  if (series->comm != MPI_COMM_NULL) MPI_Comm_free(&series->comm);
+  weft_frozen_field_free(&series->field);
+  free(series->has_cells);
+  free(series->times);
   free(series);
 }

@@ -1,19 +1,33 @@
 /* Writes a rank's cells as VTK Lagrange cells, with raw binary arrays after the XML.
  *
- * VTK's points are evenly spaced, so fields are interpolated to them, which loses nothing. Each cell has its own. */
+ * VTK's points are evenly spaced, so fields are interpolated to them, which loses nothing. Each cell has its own. The
+ * cells go through in batches that fit the cache, each of which adds a stretch to every array. */
 #include "lib/fem/cell.h"
 #include "lib/io/vtk.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
-enum { LAGRANGE_QUADRILATERAL = 70, LAGRANGE_HEXAHEDRON = 72 };
+enum { LAGRANGE_QUADRILATERAL = 70, LAGRANGE_HEXAHEDRON = 72, BATCH_POINTS = 16384 };
 
 typedef struct {
   FILE *file;
-  weft_rule points;
-  int size; /* of a cell, in points */
-  weft_line_matrix basis;
-  int column;
+  const weft_frozen_field *field;
+  int dimension, size; /* of a cell, in points */
+  int64_t point_count;
+  int index_bytes;
+  weft_line_matrix from_nodes, from_map;
+  int order[WEFT_CUBE]; /* of a cell's points for VTK */
+
+  int64_t end;             /* of the arrays declared so far, from the start of the first */
+  int64_t *column_offsets; /* of the arrays, like these: */
+  int64_t positions, connectivity, ends, types;
+  off_t start;
+  bool lost; /* a seek has failed */
+
+  double *scratch[2]; /* a cell's points, each with all columns */
+  double *batch;      /* BATCH_POINTS for each column */
 } piece;
 
 /* VTK lists the vertices, then the inner points of each edge and each face, then the rest, with x fastest in each. An
@@ -31,84 +45,161 @@ static void list_points(int dimension, int count, int *order) {
     }
 }
 
-static weft_status put_values(const weft_cell_view *cell, void *data) {
-  const piece *p = data;
+static void add_scaled(double factor, const double *restrict x, size_t count, double *restrict y) {
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) y[i] += factor * x[i];
+}
+
+/* Applies the matrix in each direction to scratch[0], whose points have `width` numbers, and returns the result. Many
+ * rows only copy, so the zeros are skipped. */
+static const double *interpolate(const piece *p, const weft_line_matrix *matrix, int width) {
+  size_t below = (size_t)width, above = (size_t)weft_power(matrix->columns, p->dimension);
+  for (int d = 0; d < p->dimension; d++, below *= (size_t)matrix->rows) {
+    const double *from = p->scratch[d % 2];
+    double *to = p->scratch[1 - d % 2];
+    above /= (size_t)matrix->columns;
+    memset(to, 0, above * (size_t)matrix->rows * below * sizeof *to);
+    for (size_t high = 0; high < above; high++, from += (size_t)matrix->columns * below)
+      for (int row = 0; row < matrix->rows; row++, to += below)
+        for (int column = 0; column < matrix->columns; column++) {
+          const double factor = matrix->entries[row * matrix->columns + column];
+          if (fabs(factor) > 1e-15) add_scaled(factor, from + (size_t)column * below, below, to);
+        }
+  }
+  return p->scratch[p->dimension % 2];
+}
+
+static void resolve_hanging(const piece *p, int32_t hanging) {
+  const weft_frozen_field *field = p->field;
+  const weft_cell_view view = {.space = &field->shape, .hanging = hanging};
   double values[WEFT_CUBE];
-  weft_cell_read(cell, p->column, values);
-  weft_tensor_apply_all(cell->space->dimension, &p->basis, false, values);
-  fwrite(values, sizeof *values, (size_t)p->size, p->file);
-  return WEFT_OK;
-}
-
-static weft_status put_points(const weft_cell_view *cell, void *data) {
-  const piece *p = data;
-  for (int k = 0; k < p->size; k++) {
-    const weft_map_point point = weft_cell_point(cell, &p->points, k, NULL);
-    fwrite(point.position, sizeof point.position, 1, p->file);
+  for (int column = 0; column < field->block; column++) {
+    for (int k = 0; k < field->shape.cell_size; k++) values[k] = p->scratch[0][k * field->block + column];
+    weft_cell_resolve(&view, false, values);
+    for (int k = 0; k < field->shape.cell_size; k++) p->scratch[0][k * field->block + column] = values[k];
   }
-  return WEFT_OK;
 }
 
-static void put_length(FILE *file, uint64_t bytes) { fwrite(&bytes, sizeof bytes, 1, file); }
-
-static void put_cells(const piece *p, int dimension, int64_t count) {
-  int order[WEFT_CUBE] = {0};
-  list_points(dimension, p->points.count, order);
-  put_length(p->file, 8 * count * p->size);
-  for (int64_t cell = 0; cell < count; cell++) {
-    int64_t points[WEFT_CUBE];
-    for (int k = 0; k < p->size; k++) points[k] = cell * p->size + order[k];
-    fwrite(points, sizeof *points, (size_t)p->size, p->file);
-  }
-  put_length(p->file, 8 * count);
-  for (int64_t end = p->size; end <= count * p->size; end += p->size) fwrite(&end, sizeof end, 1, p->file);
-  put_length(p->file, count);
-  for (int64_t cell = 0; cell < count; cell++)
-    fputc(dimension == 2 ? LAGRANGE_QUADRILATERAL : LAGRANGE_HEXAHEDRON, p->file);
+static void find_values(const piece *p, weft_local cell, double *to) {
+  const weft_frozen_field *field = p->field;
+  const size_t block = (size_t)field->block, size = (size_t)field->shape.cell_size;
+  const double *entries = field->entries + field->cells[cell].first_entry * block;
+  for (size_t k = 0; k < size; k++)
+    memcpy(p->scratch[0] + k * block, entries + (size_t)field->cell_nodes[(size_t)cell * size + k] * block,
+           block * sizeof *entries);
+  if (field->cells[cell].hanging) resolve_hanging(p, field->cells[cell].hanging);
+  const double *values = interpolate(p, &p->from_nodes, field->block);
+  for (size_t column = 0; column < block; column++)
+    for (size_t k = 0; k < (size_t)p->size; k++) to[column * BATCH_POINTS + k] = values[k * block + column];
 }
 
-static void declare(FILE *file, const char *type, const char *name, int components, int64_t bytes, int64_t *offset) {
-  fprintf(file, "<DataArray type=\"%s\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%" PRId64 "\" Name=\"",
-          type, components, *offset);
-  weft_vtk_put_text(file, name);
-  fputs("\"/>\n", file);
-  *offset += 8 + bytes;
+static void find_positions(const piece *p, weft_local cell, double *to) {
+  weft_geometry_nodes(&p->field->cells[cell].geometry, p->field->order, p->scratch[0]);
+  memcpy(to, interpolate(p, &p->from_map, 3), (size_t)p->size * 3 * sizeof *to);
 }
 
-static void put_xml(FILE *file, const weft_vtk_field *field, int64_t cells, int64_t points) {
-  int64_t offset = 0;
-  weft_vtk_put_header(file, "UnstructuredGrid");
-  fprintf(file,
+/* Writes the items from `first` on of an array of `total`. Its length in bytes stands before it. */
+static void put_items(piece *p, int64_t array, int64_t total, int64_t first, int64_t count, int item_bytes,
+                      const void *items) {
+  const uint64_t length = (uint64_t)(total * item_bytes);
+  p->lost |= fseeko(p->file, p->start + array + (first > 0 ? 8 + first * item_bytes : 0), SEEK_SET) != 0;
+  if (first == 0) fwrite(&length, sizeof length, 1, p->file);
+  fwrite(items, (size_t)item_bytes, (size_t)count, p->file);
+}
+
+static void set_index(const piece *p, int64_t place, int64_t index) {
+  const int32_t narrow = (int32_t)index;
+  if (p->index_bytes == sizeof narrow)
+    memcpy((char *)p->batch + place * 4, &narrow, 4);
+  else
+    memcpy((char *)p->batch + place * 8, &index, 8);
+}
+
+static void put_batch(piece *p, weft_local first, weft_local count) {
+  const weft_frozen_field *field = p->field;
+  const int64_t size = p->size, first_point = first * size, points = count * size;
+  for (weft_local i = 0; i < count; i++) find_values(p, first + i, p->batch + i * size);
+  for (int column = 0; column < field->block; column++)
+    if (field->names[column])
+      put_items(p, p->column_offsets[column], p->point_count, first_point, points, 8,
+                p->batch + (size_t)column * BATCH_POINTS);
+  for (weft_local i = 0; i < count; i++) find_positions(p, first + i, p->batch + 3 * size * i);
+  put_items(p, p->positions, p->point_count, first_point, points, 24, p->batch);
+  for (weft_local i = 0; i < count; i++)
+    for (int k = 0; k < size; k++) set_index(p, i * size + k, first_point + i * size + p->order[k]);
+  put_items(p, p->connectivity, p->point_count, first_point, points, p->index_bytes, p->batch);
+  for (weft_local i = 0; i < count; i++) set_index(p, i, first_point + (i + 1) * size);
+  put_items(p, p->ends, field->cell_count, first, count, p->index_bytes, p->batch);
+  memset(p->batch, p->dimension == 2 ? LAGRANGE_QUADRILATERAL : LAGRANGE_HEXAHEDRON, (size_t)count);
+  put_items(p, p->types, field->cell_count, first, count, 1, p->batch);
+}
+
+/* Returns the array's offset. */
+static int64_t declare(piece *p, const char *type, const char *name, int components, int64_t bytes) {
+  const int64_t offset = p->end;
+  fprintf(p->file,
+          "<DataArray type=\"%s\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%" PRId64 "\" Name=\"", type,
+          components, offset);
+  weft_vtk_put_text(p->file, name);
+  fputs("\"/>\n", p->file);
+  p->end += 8 + bytes;
+  return offset;
+}
+
+static void put_xml(piece *p) {
+  const weft_frozen_field *field = p->field;
+  const int64_t points = p->point_count, cells = field->cell_count;
+  const char *index_type = p->index_bytes == 4 ? "Int32" : "Int64";
+  weft_vtk_put_header(p->file, "UnstructuredGrid");
+  fprintf(p->file,
           "<UnstructuredGrid>\n<Piece NumberOfPoints=\"%" PRId64 "\" NumberOfCells=\"%" PRId64 "\">\n<PointData>\n",
           points, cells);
-  for (int column = 0; column < weft_vector_block(field->u); column++)
-    if (field->names[column]) declare(file, "Float64", field->names[column], 1, 8 * points, &offset);
-  fputs("</PointData>\n<Points>\n", file);
-  declare(file, "Float64", "Points", 3, 24 * points, &offset);
-  fputs("</Points>\n<Cells>\n", file);
-  declare(file, "Int64", "connectivity", 1, 8 * points, &offset);
-  declare(file, "Int64", "offsets", 1, 8 * cells, &offset);
-  declare(file, "UInt8", "types", 1, cells, &offset);
-  fputs("</Cells>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_", file);
+  for (int column = 0; column < field->block; column++)
+    if (field->names[column]) p->column_offsets[column] = declare(p, "Float64", field->names[column], 1, 8 * points);
+  fputs("</PointData>\n<Points>\n", p->file);
+  p->positions = declare(p, "Float64", "Points", 3, 24 * points);
+  fputs("</Points>\n<Cells>\n", p->file);
+  p->connectivity = declare(p, index_type, "connectivity", 1, p->index_bytes * points);
+  p->ends = declare(p, index_type, "offsets", 1, p->index_bytes * cells);
+  p->types = declare(p, "UInt8", "types", 1, cells);
+  fputs("</Cells>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_", p->file);
+  p->start = ftello(p->file);
 }
 
-weft_status weft_vtk_put_piece(FILE *file, const weft_vtk_field *field) {
-  const weft_space *space = field->space;
-  const int order = space->mesh->coarse->order, count = space->nodes.count > order ? space->nodes.count : order + 1;
-  piece p = {file, {count}, weft_power(count, space->dimension)};
-  for (int i = 0; i < count; i++) p.points.points[i] = 2.0 * i / (count - 1) - 1;
-  p.basis = weft_basis_values(&space->nodes, count, p.points.points);
-  const int64_t cells = space->mesh->leaf_count, points = cells * p.size;
+static weft_rule even_points(int count) {
+  weft_rule rule = {count};
+  for (int i = 0; i < count; i++) rule.points[i] = 2.0 * i / (count - 1) - 1;
+  return rule;
+}
 
-  put_xml(file, field, cells, points);
-  for (p.column = 0; p.column < weft_vector_block(field->u); p.column++) {
-    if (!field->names[p.column]) continue;
-    put_length(file, 8 * points);
-    WEFT_TRY(weft_space_visit(space, field->u, WEFT_READ, put_values, &p));
-  }
-  put_length(file, 24 * points);
-  WEFT_TRY(weft_space_visit(space, NULL, WEFT_READ, put_points, &p));
-  put_cells(&p, space->dimension, cells);
-  fputs("\n</AppendedData>\n</VTKFile>\n", file);
+static weft_status prepare(piece *p, weft_pool *pool) {
+  const weft_frozen_field *field = p->field;
+  const int count = field->shape.nodes.count > field->order ? field->shape.nodes.count : field->order + 1;
+  const weft_rule points = even_points(count), map_nodes = even_points(field->order + 1);
+  p->size = weft_power(count, p->dimension);
+  p->point_count = (int64_t)field->cell_count * p->size;
+  p->index_bytes = p->point_count <= INT32_MAX ? 4 : 8;
+  p->from_nodes = weft_basis_values(&field->shape.nodes, count, points.points);
+  p->from_map = weft_basis_values(&map_nodes, count, points.points);
+  list_points(p->dimension, count, p->order);
+  const size_t width = field->block > 3 ? (size_t)field->block : 3;
+  WEFT_NEW(pool, p->column_offsets, field->block);
+  for (int i = 0; i < 2; i++) WEFT_NEW(pool, p->scratch[i], width * (size_t)p->size);
+  WEFT_NEW(pool, p->batch, width * BATCH_POINTS);
   return WEFT_OK;
+}
+
+weft_status weft_vtk_put_piece(FILE *file, const weft_frozen_field *field) {
+  piece p = {file, field, field->shape.dimension};
+  weft_pool pool = {0};
+  const weft_status status = prepare(&p, &pool);
+  if (status == WEFT_OK) {
+    put_xml(&p);
+    const weft_local batch = BATCH_POINTS / p.size;
+    for (weft_local first = 0; first < field->cell_count && !p.lost && !ferror(file); first += batch)
+      put_batch(&p, first, field->cell_count - first < batch ? field->cell_count - first : batch);
+    fputs("\n</AppendedData>\n</VTKFile>\n", file); /* the last array was written last */
+  }
+  weft_pool_free(&pool);
+  return p.lost ? WEFT_ERROR_OUTPUT : status;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char bytes[1 << 16];
+static char bytes[1 << 23];
 
 static size_t read_file(const char *name) {
   FILE *file = fopen(test_scratch(name), "rb");
@@ -17,11 +17,11 @@ static size_t read_file(const char *name) {
 }
 
 /* Item `index` of the array whose name ends its declaration. */
-static void read_item(const char *name, size_t index, void *item) {
+static void read_item(const char *name, size_t index, size_t size, void *item) {
   const char *declared = strstr(bytes, name), *data = strstr(bytes, "\"raw\">\n_");
   ck_assert(declared && data);
   while (strncmp(declared, "offset=\"", 8) != 0) declared--;
-  memcpy(item, data + 8 + strtol(declared + 8, NULL, 10) + 8 + 8 * index, 8);
+  memcpy(item, data + 8 + strtol(declared + 8, NULL, 10) + 8 + size * index, size);
 }
 
 static void cubic(const double x[3], double *values, void *data) {
@@ -59,23 +59,62 @@ START_TEST(writes_lagrange_cells)
   snprintf(name, sizeof name, "a&b-0001-%ld.vtu", strtol(strrchr(piece, '-') + 1, NULL, 10));
   read_file(name);
   for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
-    size_t point = 0;
+    uint32_t point = 0;
     double position[3], value = 0, exact[2];
-    read_item("Name=\"connectivity\"", expected[i].place, &point);
+    read_item("Name=\"connectivity\"", expected[i].place, 4, &point);
     for (int d = 0; d < 3; d++) {
-      read_item("Name=\"Points\"", 3 * point + d, &position[d]);
+      read_item("Name=\"Points\"", 3 * point + d, 8, &position[d]);
       ck_assert_double_eq_tol(position[d], expected[i].thirds[d] - '0', 1e-14);
     }
-    read_item("Name=\"&#60;u&#34;&#62;\"", point, &value);
+    read_item("Name=\"&#60;u&#34;&#62;\"", point, 8, &value);
     cubic(position, exact, NULL);
     ck_assert_double_eq_tol(value, exact[1], 1e-13);
   }
 
   TEST_OK(weft_vtk_create(test_context(), test_scratch("missing"), "u", &series));
-  TEST_FAILS(weft_vtk_write(series, 0, f.space, u, (const char *[]){"a", "b"}), WEFT_ERROR_OUTPUT, "missing/u-0000");
+  TEST_OK(weft_vtk_write(series, 0, f.space, u, (const char *[]){"a", "b"}));
+  TEST_FAILS(weft_vtk_wait(series), WEFT_ERROR_OUTPUT, "missing/u-0000");
+  TEST_OK(weft_vtk_wait(series));
   weft_vtk_destroy(series);
   weft_vector_destroy(u);
   fixture_destroy(&f);
+}
+END_TEST
+
+/* With hanging nodes, and with more points than are written at once. */
+START_TEST(outlives_its_field_and_goes_on_from_earlier_times)
+{
+  const weft_box box = unit_box(_i, _i == 2 ? 40 : 6);
+  weft_mesh *mesh = NULL;
+  TEST_OK(weft_mesh_create_box(test_context(), &box, &mesh));
+  adapt_at_random(&mesh, 1, 5);
+  fixture f = fixture_on_mesh(mesh, 3);
+  const size_t points = (size_t)weft_mesh_local_cell_count(mesh) << 2 * _i;
+  weft_vector *u = make_field(f.space, 2, cubic, NULL);
+  weft_vtk *series = NULL;
+  TEST_OK(weft_vtk_create(test_context(), test_scratch("."), "on", &series));
+  TEST_OK(weft_vtk_resume(series, 2, (double[]){0, 0.5}));
+  TEST_OK(weft_vtk_write(series, 1, f.space, u, (const char *[]){"zero", "u"}));
+  weft_vector_destroy(u);
+  fixture_destroy(&f);
+  TEST_OK(weft_vtk_wait(series));
+  weft_vtk_destroy(series);
+
+  read_file("on.pvd");
+  ck_assert_ptr_nonnull(
+      strstr(bytes, "\"0.5\" file=\"on-0001.pvtu\"/>\n<DataSet timestep=\"1\" file=\"on-0002.pvtu\""));
+  char name[64];
+  snprintf(name, sizeof name, "on-0002-%d.vtu", weft_rank(test_context()));
+  const size_t size = read_file(name);
+  ck_assert_str_eq(bytes + size - 29,
+                   _i == 2 ? "F\n</AppendedData>\n</VTKFile>\n" : "H\n</AppendedData>\n</VTKFile>\n");
+  for (size_t point = 0; point < points; point += 7) {
+    double position[3], value = 0, exact[2];
+    for (int d = 0; d < 3; d++) read_item("Name=\"Points\"", 3 * point + d, 8, &position[d]);
+    read_item("Name=\"u\"", point, 8, &value);
+    cubic(position, exact, NULL);
+    ck_assert_double_eq_tol(value, exact[1], 1e-13);
+  }
 }
 END_TEST
 
@@ -83,6 +122,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("vtk");
   TCase *all = tcase_create("all");
   tcase_add_test(all, writes_lagrange_cells);
+  tcase_add_loop_test(all, outlives_its_field_and_goes_on_from_earlier_times, 2, 4);
   suite_add_tcase(suite, all);
   return suite;
 }
