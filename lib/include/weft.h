@@ -4,6 +4,7 @@
 
 #include <weft/config.h>
 
+#include <weft/checkpoint.h>
 #include <weft/collective.h>
 #include <weft/context.h>
 #include <weft/flame.h>
