@@ -69,7 +69,6 @@ WEFT_INLINE gas_state gas_at(weft_team team, const weft_system *system, int at, 
 WEFT_INLINE void system_evaluate(weft_team team, weft_system *system) {
   const gas_state gas = gas_at(team, system, system->vectors.point, false);
   put_progress(team, system->plan, &gas, 0, system->plan->reaction_count, false);
-  weft_sync(team);
   run_program(team, system->plan, WEFT_PROGRAM_SLOPE);
 }
 
@@ -82,7 +81,6 @@ WEFT_INLINE void system_linearise(weft_team team, weft_system *system) {
   const gas_state gas = gas_at(team, system, v.state, true);
   for (int chunk = 0; chunk < plan->chunk_count; chunk++) {
     put_progress(team, plan, &gas, starts[chunk], starts[chunk + 1], true);
-    weft_sync(team);
     run_program(team, plan, WEFT_PROGRAM_CHUNKS + chunk);
   }
   run_program(team, plan, WEFT_PROGRAM_SLOPE);
@@ -94,7 +92,6 @@ WEFT_INLINE weft_simd system_decay(weft_team team, const weft_system *system, in
 
 WEFT_INLINE void system_factor(weft_team team, weft_system *system, weft_simd shift) {
   if (weft_single(team)) *weft_slot(team, system->plan->slots.shift) = shift;
-  weft_sync(team);
   run_program(team, system->plan, WEFT_PROGRAM_FACTOR);
 }
 

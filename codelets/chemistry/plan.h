@@ -36,6 +36,10 @@ enum {
 /* The first slots hold constants. Adding ZERO times ONE changes no bit, since ZERO is negative. */
 enum { WEFT_SLOT_ZERO, WEFT_SLOT_ONE, WEFT_SLOT_MINUS_ONE, WEFT_SLOT_UNUSED, WEFT_FIXED_SLOTS };
 
+/* In a GPU's group of this many cells, a thread runs an operation for two of them, which share its fetching and
+ * decoding. A team then has twice the lanes. In smaller groups that would leave most of a round empty. */
+enum { WEFT_PAIRED_FROM = 4 };
+
 typedef struct {
   int32_t first, count, rounds;
 } weft_program;

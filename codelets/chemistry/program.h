@@ -11,37 +11,86 @@ enum { SCHEDULE = WEFT_SCHEDULE_TEAM };
 enum { SCHEDULE = WEFT_SCHEDULE_SERIAL };
 #endif
 
-WEFT_INLINE weft_simd *operand(weft_team team, uint32_t place) {
-  return (weft_simd *)((char *)team.scratch + (size_t)(place * (uint32_t)team.stride) * WEFT_WIDTH);
+/* Who runs an operation: a thread, for `cells` neighbouring cells of its group. */
+enum { MOST_CELLS = 2 };
+
+typedef struct {
+  char *group;           /* the scratch of the group's first cell */
+  uint32_t stride, skip; /* in slots, and in bytes to the first of these cells */
+  int lane, cells;
+} performer;
+
+WEFT_INLINE performer performer_of(weft_team team, int cells) {
+#ifdef __CUDACC__
+  const int own = threadIdx.x, turn = cells > 1 && cells * own >= team.stride;
+#else
+  const int own = 0, turn = 0;
+#endif
+  const performer p = {(char *)(team.scratch - own), (uint32_t)team.stride,
+                       (uint32_t)sizeof(double) * (uint32_t)(cells * own - turn * team.stride),
+                       cells * team.lane + turn, cells};
+  return p;
 }
 
-/* An operation, with its addresses worked out. */
+typedef struct __attribute__((aligned(MOST_CELLS * sizeof(double)))) {
+  weft_simd of[MOST_CELLS];
+} operand;
+
+WEFT_INLINE operand get_operand(performer p, uint32_t offset) {
+  const void *address = p.group + (size_t)offset * WEFT_WIDTH;
+  if (p.cells > 1) return *(const operand *)address;
+  const operand one = {{*(const weft_simd *)address}};
+  return one;
+}
+
+WEFT_INLINE void put_operand(performer p, uint32_t offset, const operand *value) {
+  void *address = p.group + (size_t)offset * WEFT_WIDTH;
+  if (p.cells > 1)
+    *(operand *)address = *value;
+  else
+    *(weft_simd *)address = value->of[0];
+}
+
+/* An operation, with the offsets of its operands worked out. */
 typedef struct {
-  weft_simd *target, *source, *scale, *a[3], *b[3];
-  bool divides;
+  uint32_t target, source, scale, a[3], b[3], divides;
 } decoded;
 
-WEFT_INLINE decoded decode(weft_team team, const weft_operation *operation) {
+WEFT_INLINE uint32_t offset_of(performer p, uint32_t place) {
+  uint32_t offset = place * p.stride + p.skip;
+#ifdef __CUDACC__
+  asm volatile("" : "+r"(offset)); /* or the compiler puts it off until the round, which others then wait for */
+#endif
+  return offset;
+}
+
+WEFT_INLINE decoded decode(performer p, const weft_operation *operation) {
   const uint32_t target = operation->target, word = operation->scale;
   decoded d;
-  d.target = operand(team, target);
-  d.source = operand(team, target & ((word & WEFT_FRESH) - 1)); /* WEFT_SLOT_ZERO, without a branch */
-  d.scale = operand(team, word & WEFT_SLOT_MASK);
+  d.target = offset_of(p, target);
+  d.source = offset_of(p, target & ((word & WEFT_FRESH) - 1)); /* WEFT_SLOT_ZERO, without a branch */
+  d.scale = offset_of(p, word & WEFT_SLOT_MASK);
   d.divides = word & WEFT_DIVIDES;
   WEFT_UNROLL
   for (int k = 0; k < 3; k++) {
-    d.a[k] = operand(team, operation->a[k]);
-    d.b[k] = operand(team, operation->b[k]);
+    d.a[k] = offset_of(p, operation->a[k]);
+    d.b[k] = offset_of(p, operation->b[k]);
   }
   return d;
 }
 
-WEFT_INLINE void operate(decoded d) {
-  const weft_simd scale = *d.scale;
-  const weft_simd sum = weft_fma(*d.a[2], *d.b[2], weft_fma(*d.a[1], *d.b[1], weft_fma(*d.a[0], *d.b[0], *d.source)));
-  weft_simd result = sum * scale;
-  if (__builtin_expect(d.divides, 0)) result = scale / sum;
-  *d.target = result;
+WEFT_INLINE void operate(performer p, decoded d, bool may_divide) {
+  const operand scale = get_operand(p, d.scale);
+  operand sum = get_operand(p, d.source), result = scale;
+  WEFT_UNROLL
+  for (int k = 0; k < 3; k++) {
+    const operand a = get_operand(p, d.a[k]), b = get_operand(p, d.b[k]);
+    for (int c = 0; c < p.cells; c++) sum.of[c] = weft_fma(a.of[c], b.of[c], sum.of[c]);
+  }
+  for (int c = 0; c < p.cells; c++) result.of[c] *= sum.of[c];
+  if (may_divide && __builtin_expect(d.divides, 0))
+    for (int c = 0; c < p.cells; c++) result.of[c] = scale.of[c] / sum.of[c];
+  put_operand(p, d.target, &result);
 }
 
 /* A weft_sync() that warps may reach at different places in the code, which __syncthreads() does not allow. */
@@ -53,37 +102,43 @@ WEFT_INLINE void end_round(weft_team team) {
 #endif
 }
 
-/* Ends in step, unless the program is empty. */
-WEFT_INLINE void run_program(weft_team team, const weft_plan *plan, int which) {
-  const bool serial = (int)SCHEDULE == WEFT_SCHEDULE_SERIAL;
-  const weft_program program = !serial && which < WEFT_PROGRAM_CHUNKS
-                                   ? plan->team_programs[which]
-                                   : WEFT_PLAN_TABLE(weft_program, plan, programs[SCHEDULE])[which];
-  const weft_operation *operations = WEFT_PLAN_TABLE(weft_operation, plan, operations[SCHEDULE]) + program.first;
-  if (serial) {
-    for (int i = 0; i < program.count; i++) operate(decode(team, &operations[i]));
-    return;
-  }
-  /* Most rounds are short, and the next one waits for them. So the lanes take the operations in turn, and each fetches
-   * and decodes its next one while others work. That one is at most WEFT_MAX_TEAM rounds away, which the round's lowest
-   * bits can tell. The schedule gives all lanes of a warp the same round. */
-  const int lanes = plan->program_lanes;
-  uint32_t round = 0;
-  operations += team.lane;
+/* Most rounds are short, and the next one waits for them. So the lanes take the operations in turn, and each fetches
+ * and decodes its next one while others work. That one is at most as many rounds away as there are lanes, which the
+ * round's lowest bits can tell. The schedule gives all lanes of a warp the same round. */
+WEFT_INLINE void run_rounds(weft_team team, performer p, int lanes, weft_program program,
+                            const weft_operation *operations, bool may_divide) {
+  uint32_t round = UINT32_MAX; /* the work before the program */
+  operations += p.lane;
   weft_operation next = *operations;
   WEFT_ROLLED
-  for (int i = team.lane < lanes ? team.lane : program.count; i < program.count; i += lanes) {
-    const decoded now = decode(team, &next);
+  for (int i = p.lane < lanes ? p.lane : program.count; i < program.count; i += lanes) {
+    const decoded now = decode(p, &next);
     const uint32_t due = round + ((next.scale - (round << WEFT_ROUND_SHIFT)) >> WEFT_ROUND_SHIFT);
     next = *(operations += lanes);
     WEFT_ROLLED
     for (; round != due; round++) end_round(team);
-    operate(now);
+    operate(p, now, may_divide);
     end_round(team);
     round++;
   }
   WEFT_ROLLED
   for (; round != (uint32_t)program.rounds; round++) end_round(team);
+}
+
+/* Needs no weft_sync() before it, and ends in step. */
+WEFT_INLINE void run_program(weft_team team, const weft_plan *plan, int which) {
+  const bool serial = (int)SCHEDULE == WEFT_SCHEDULE_SERIAL, fixed = which < WEFT_PROGRAM_CHUNKS;
+  const bool may_divide = fixed && which != WEFT_PROGRAM_SOLVE;
+  const weft_program program =
+      !serial && fixed ? plan->team_programs[which] : WEFT_PLAN_TABLE(weft_program, plan, programs[SCHEDULE])[which];
+  const weft_operation *operations = WEFT_PLAN_TABLE(weft_operation, plan, operations[SCHEDULE]) + program.first;
+  const performer alone = performer_of(team, 1);
+  if (serial)
+    for (int i = 0; i < program.count; i++) operate(alone, decode(alone, &operations[i]), may_divide);
+  else if (WEFT_WIDTH == 1 && team.stride >= WEFT_PAIRED_FROM)
+    run_rounds(team, performer_of(team, MOST_CELLS), plan->program_lanes, program, operations, may_divide);
+  else
+    run_rounds(team, alone, plan->program_lanes, program, operations, may_divide);
 }
 
 #endif

@@ -126,6 +126,7 @@ WEFT_INLINE void system_factor(weft_team team, weft_system *system, weft_simd sh
 }
 
 WEFT_INLINE void system_solve(weft_team team, weft_system *system) {
+  weft_sync(team);
   weft_lu_solve(team, dense_lu(system), system->vectors.slope);
 }
 

@@ -11,7 +11,8 @@
  *   system_factor(team, &system, shift)       factors shift I - f'
  *   system_evaluate(team, &system)            slope = f(point)
  *   system_solve(team, &system)               slope = (shift I - f')^-1 slope
- * Those start and end in step, with a weft_sync(). These are for one unknown:
+ * Those end in step, with a weft_sync(). The solve must begin with one; the others start in step.
+ * These are for one unknown:
  *   system_unit(&system, i)                   what scales its absolute tolerance
  *   system_decay(team, &system, i)            -df_i/dy_i, before the factoring
  *   system_trusted(team, &system, shift, i)   after it; the step of a cell outside this mask is rejected */
@@ -68,7 +69,6 @@ WEFT_INLINE void rodas_step(weft_team team, weft_system *system, weft_simd h) {
       weft_simd *slope = weft_slot(team, v.slope + i);
       *slope = weft_fma(per_h, rodas_combine(team, v, rodas_c[s], s, i), *slope);
     }
-    weft_sync(team);
   }
   WEFT_FOR_EACH (team, i, v.size) *weft_slot(team, v.point + i) += *weft_slot(team, v.slope + i);
 }

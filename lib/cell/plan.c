@@ -75,7 +75,7 @@ static void put_tables(weft_draft *draft, const schedule *schedules, packer *p) 
     for (int i = 0; i < programs; i++)
       put(p, schedules[s].operations[i], schedules[s].programs[i].count, sizeof(weft_operation));
   }
-  put(p, NULL, 2 * WEFT_MAX_TEAM, sizeof(weft_simple_reaction)); /* lanes read ahead, past the ends of tables */
+  put(p, NULL, 4 * WEFT_MAX_TEAM, sizeof(weft_simple_reaction)); /* lanes read ahead, past the ends of tables */
 }
 
 static void put_species(const weft_draft *draft, char *block) {
@@ -104,9 +104,12 @@ static weft_status make_schedule(weft_draft *draft, weft_schedule_rules rules, s
 
 weft_status weft_draft_pack(weft_draft *draft, weft_lanes_shape shape, const weft_plan **plan, size_t *bytes) {
   weft_plan *head = &draft->head;
-  const int in_warp = 32 / shape.group_cells, granule = in_warp < shape.team_size ? in_warp : shape.team_size;
-  head->program_lanes = shape.team_size / granule * granule;
-  const int together = shape.on_chip && granule == in_warp && in_warp > 1 ? in_warp / 2 : 1; /* half a warp */
+  const int cells = shape.group_cells >= WEFT_PAIRED_FROM ? 2 : 1;
+  const int lanes = cells * shape.team_size, in_warp = cells * 32 / shape.group_cells;
+  const int granule = in_warp < lanes ? in_warp : lanes;
+  head->program_lanes = lanes / granule * granule;
+  /* One read of shared memory serves 16 numbers. */
+  const int together = shape.on_chip && granule == in_warp && shape.group_cells < 16 ? 16 / shape.group_cells : 1;
   schedule schedules[WEFT_SCHEDULES];
   WEFT_TRY(make_schedule(draft, (weft_schedule_rules){SERIAL_WIDTH, 1, 1, false}, &schedules[WEFT_SCHEDULE_SERIAL]));
   WEFT_TRY(make_schedule(draft, (weft_schedule_rules){head->program_lanes, granule, together, true},

@@ -27,7 +27,7 @@ static rig make_rig(weft_reactor_mode mode, int team_size) {
   r.draft = (weft_draft){.mechanism = r.mechanism,
                          .head = {.form = WEFT_FORM_TEMPERATURE_PRESSURE, .constant_volume = (int32_t)mode}};
   TEST_OK(weft_draft_compile(&r.draft));
-  TEST_OK(weft_draft_pack(&r.draft, (weft_lanes_shape){.team_size = team_size, .group_cells = 4, .on_chip = 1}, &r.plan,
+  TEST_OK(weft_draft_pack(&r.draft, (weft_lanes_shape){.team_size = team_size, .group_cells = 1, .on_chip = 1}, &r.plan,
                           &bytes));
   r.block = r.plan->species_count + 2;
   r.start = random_states(r.mechanism, CELLS, 5);
