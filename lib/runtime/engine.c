@@ -8,6 +8,7 @@
 #include "lib/runtime/runner.h"
 #include "lib/runtime/workers.h"
 
+#include <fenv.h>
 #include <starpu_mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,8 +47,11 @@ weft_status weft_engine_start_mpi(void) {
   MPI_Finalized(&stopped);
   WEFT_CHECK(!stopped, WEFT_ERROR_RUNTIME, "MPI has been finalised, and cannot start again");
   if (!started) {
-    WEFT_CHECK(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level) == MPI_SUCCESS, WEFT_ERROR_RUNTIME,
-               "MPI did not start");
+    fenv_t callers;
+    feholdexcept(&callers); /* MPI probes devices whose drivers raise exceptions, and the application may trap them */
+    const int error = MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
+    fesetenv(&callers);
+    WEFT_CHECK(error == MPI_SUCCESS, WEFT_ERROR_RUNTIME, "MPI did not start");
     (void)atexit(stop_mpi);
   }
   MPI_Query_thread(&level);

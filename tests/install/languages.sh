@@ -24,7 +24,7 @@ test_the_fortran_example() { check_example finite_volume.f90; }
 test_the_fortran_modules() {
   need YAML
   cc -O2 -c $(pkg-config --cflags weft) "$WEFT_SOURCE/apps/examples/robertson_kernel.c"
-  mpif90 $(pkg-config --variable=fortran weft) "$WEFT_SOURCE/tests/install/modules.f90" robertson_kernel.o \
+  TRAPS=1 mpif90 $(pkg-config --variable=fortran weft) "$WEFT_SOURCE/tests/install/modules.f90" robertson_kernel.o \
     $(pkg-config --libs weft) -o modules
   on_ranks "$RANKS" ./modules "$WEFT_SOURCE/cases/mechanisms/hydrogen.yaml"
   [[ -s trace/perfetto.json ]]

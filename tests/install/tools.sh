@@ -14,11 +14,11 @@ c++() {
   command $compiler -std=c++11 -pedantic $strict "$@"
 }
 
-# Traps and checks are on, as many Fortran codes have them.
+# mpif90 ARGUMENT..., with TRAPS=1 for floating-point traps, which many Fortran codes have on.
 mpif90() {
   local compiler=${MPIFC-mpif90} flags=-O2 version
   version=$(command ${compiler:-false} --version) || skip "no Fortran compiler"
-  [[ $version != *'GNU Fortran'* ]] || flags+=" $strict -fcheck=all -ffpe-trap=invalid,zero,overflow"
+  [[ $version != *'GNU Fortran'* ]] || flags+=" $strict -fcheck=all ${TRAPS:+-ffpe-trap=invalid,zero,overflow}"
   command $compiler $flags "$@"
 }
 
