@@ -10,6 +10,22 @@ includedir=$(pkg-config --variable=includedir weft)
 test_a_c_program_builds_and_runs() {
   cc -std=c11 -Wextra $(pkg-config --cflags weft) "$user" -o user $(pkg-config --libs weft)
   [[ $(on_ranks 2 ./user) == 2000 ]]
+  fails_with 1 "needs MPI_Init_thread with MPI_THREAD_MULTIPLE" ./user without-threads
+}
+
+test_a_cmake_project_builds_and_runs() {
+  command -v cmake || skip "no CMake"
+  cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.16)
+project(user C)
+find_package(PkgConfig)
+$(grep -o 'pkg_check_modules([^)]*)' "$WEFT_SOURCE/doc/existing-codes.md")
+add_executable(user $user)
+target_link_libraries(user PkgConfig::WEFT)
+END
+  CFLAGS=${SANITIZERS:-} cmake .
+  env -u MAKEFLAGS make
+  [[ $(on_ranks 2 ./user) == 2000 ]]
 }
 
 test_the_static_library_links() {

@@ -20,7 +20,8 @@ static weft_status count_entries(weft_context *context) {
   return weft_finalize(context);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  if (argc > 1) MPI_Init(&argc, &argv); /* as a program without threads does */
   weft_context *context = NULL;
   if (weft_init(MPI_COMM_WORLD, NULL, &context) == WEFT_OK && count_entries(context) == WEFT_OK) return 0;
   fprintf(stderr, "%s\n", weft_error_message());
