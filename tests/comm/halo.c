@@ -193,11 +193,13 @@ START_TEST(ranks_that_disagree_get_errors)
   TEST_OK(weft_vector_create(layout, 4, &v));
   TEST_FAILS(weft_halo_update_with(v, &(weft_halo_options){.first_column = 2, .column_count = 3}), WEFT_ERROR_ARGUMENT,
              "block of 4");
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN); /* MPICH 4.0 reports any request's error there */
   TEST_OK(weft_halo_update_with(v, &(weft_halo_options){.column_count = rank ? 2 : 3}));
   TEST_FAILS(weft_wait(context), WEFT_ERROR_ARGUMENT, "another size");
   ck_assert_int_eq(weft_halo_update_with(v, &(weft_halo_options){.column_count = rank ? 4 : 5}),
                    rank ? WEFT_OK : WEFT_ERROR_ARGUMENT);
   TEST_FAILS(weft_wait(context), WEFT_ERROR_ARGUMENT, "another size");
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
   TEST_OK(weft_halo_update(v));
   TEST_OK(weft_wait(context));
   weft_vector_destroy(v);
