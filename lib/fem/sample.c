@@ -1,7 +1,8 @@
-/* Samples a field at the pixels of a raster. Each rank finds the pixels in its cells and sends them to rank 0. */
+/* Samples a field at points, or at the pixels of a raster. Each rank finds those in its own cells. */
 #include "lib/comm/route.h"
 #include "lib/fem/cell.h"
 #include "lib/runtime/error.h"
+#include "lib/runtime/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -96,4 +97,45 @@ weft_status weft_space_sample(weft_space *space, weft_vector *u, int column, con
   weft_pool_free(&pool);
   free(s.pixels);
   return status;
+}
+
+typedef struct {
+  int count;
+  const double *points;
+  double *values;
+} probing;
+
+static weft_status probe_cell(const weft_cell_view *cell, void *data) {
+  const probing *job = data;
+  double lower[3], upper[3], reference[3], values[WEFT_CUBE];
+  weft_geometry_bound(&cell->geometry, lower, upper);
+  for (size_t i = 0; i < (size_t)job->count; i++) {
+    const double *point = job->points + 3 * i;
+    bool near = true;
+    for (int d = 0; d < cell->space->dimension && near; d++)
+      near = fabs(2 * point[d] - lower[d] - upper[d]) <= 1.001 * (upper[d] - lower[d]);
+    if (!near || !weft_geometry_locate(&cell->geometry, point, reference)) continue;
+    for (int column = 0; column < cell->block; column++) {
+      weft_cell_read(cell, column, values);
+      job->values[i * cell->block + column] = evaluate(cell, values, reference);
+    }
+  }
+  return WEFT_OK;
+}
+
+/* Cells that share a point agree to rounding; the largest value is as good as any. */
+weft_status weft_space_probe(weft_space *space, weft_vector *u, int count, const double *points, double *values) {
+  WEFT_TRY(weft_space_check_vector(__func__, space, u));
+  const int block = weft_vector_block(u);
+  WEFT_CHECK(count >= 0 && count <= INT32_MAX / block, WEFT_ERROR_ARGUMENT, "cannot probe %d points", count);
+  if (count == 0) return WEFT_OK;
+  WEFT_REQUIRE(points);
+  WEFT_REQUIRE(values);
+  WEFT_TRY(weft_halo_update(u));
+  for (int i = 0; i < count * block; i++) values[i] = -INFINITY;
+  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ, probe_cell, &(probing){count, points, values}));
+  weft_ranks_allreduce(space->mesh->coarse->comm, values, count * block, MPI_DOUBLE, MPI_MAX);
+  for (int i = 0; i < count * block; i++)
+    if (values[i] == -(double)INFINITY) values[i] = NAN;
+  return WEFT_OK;
 }

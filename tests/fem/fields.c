@@ -1,4 +1,5 @@
 /* Fields: convergence of diffusion, sampling, and what is refused. */
+#include "lib/fem/contour.h"
 #include "tests/fem/support.h"
 
 #include <math.h>
@@ -64,16 +65,50 @@ START_TEST(samples_curved_cells)
   box.curved = true;
   fixture f = fixture_on_box(test_context(), &box, 2);
   weft_vector *u = make_field(f.space, 2, two_planes, NULL);
-  double pixels[20][30];
+  double pixels[20][30], exact[2];
   TEST_OK(weft_space_sample(f.space, u, 1, &(weft_raster){30, 20, {0, 0}, {1.5, 1}, 0.4}, pixels[0]));
   for (int j = 0; j < 20 && weft_rank(test_context()) == 0; j++)
     for (int i = 0; i < 30; i++) {
-      double exact[2];
       two_planes((double[]){(i + 0.5) / 20, (j + 0.5) / 20, dimension == 3 ? 0.4 : 0}, exact, NULL);
       ck_assert(i < 20 ? fabs(pixels[j][i] - exact[1]) < 1e-12 : isnan(pixels[j][i]));
     }
+  double points[][3] = {{0.3, 0.7, 0.2 * (dimension - 2)}, {1, 0, 0}, {1.01, 0.5, 0}}, probed[3][2];
+  TEST_OK(weft_space_probe(f.space, u, 3, points[0], probed[0]));
+  for (int i = 0; i < 2; i++) {
+    two_planes(points[i], exact, NULL);
+    ck_assert(fabs(probed[i][0] - exact[0]) < 1e-12 && fabs(probed[i][1] - exact[1]) < 1e-12);
+  }
+  ck_assert(isnan(probed[2][0]) && isnan(probed[2][1]));
   TEST_FAILS(weft_space_sample(f.space, u, 2, &(weft_raster){1, 1}, pixels[0]), WEFT_ERROR_ARGUMENT, "column 2 of 2");
   TEST_FAILS(weft_space_sample(f.space, u, 0, &(weft_raster){1, 1}, pixels[0]), WEFT_ERROR_ARGUMENT, "from 0 to 0");
+  weft_vector_destroy(u);
+  fixture_destroy(&f);
+}
+END_TEST
+
+static void radius(const double point[3], double *value, void *data) {
+  (void)data;
+  *value = hypot(hypot(point[0], point[1]), point[2]);
+}
+
+static void ball(const double point[3], double *value, void *data) {
+  radius(point, value, data);
+  *value = tanh((*value - 0.6) / 0.06);
+}
+
+/* A quarter of a circle and an eighth of a sphere, in bent cells that are wider than their edge. */
+START_TEST(measures_contours)
+{
+  int dimension = _i;
+  weft_box box = unit_box(dimension, 8);
+  box.map = bend;
+  box.data = &dimension;
+  fixture f = fixture_on_box(test_context(), &box, 4);
+  weft_vector *u = make_field(f.space, 1, ball, NULL);
+  double size = 0, integral = 0;
+  TEST_OK(weft_contours_measure(f.space, u, &(weft_contours){{0.6, -0.6}, radius}, &size, &integral));
+  ck_assert_double_eq_tol(size / (M_PI / 2 * pow(0.6, dimension - 1)), 1, 0.005);
+  ck_assert_double_eq_tol(integral / size, 0.6, 0.003);
   weft_vector_destroy(u);
   fixture_destroy(&f);
 }
@@ -114,6 +149,7 @@ Suite *test_suite(void) {
   TCase *all = tcase_create("all");
   tcase_add_loop_test(all, diffusion_converges, 0, 12);
   tcase_add_loop_test(all, samples_curved_cells, 2, 4);
+  tcase_add_loop_test(all, measures_contours, 2, 4);
   tcase_add_test(all, refuses_bad_arguments);
   suite_add_tcase(suite, all);
   return suite;

@@ -57,5 +57,9 @@ typedef struct {
  */
 weft_status weft_space_sample(weft_space *space, weft_vector *u, int column, const weft_raster *raster, double *pixels);
 
+/** Evaluates u at `count` points of three coordinates each. All ranks give the same points, and get
+ *  `values[point * block + column]`, with NaN outside the mesh. Collective. Waits for u; updates its ghosts. */
+weft_status weft_space_probe(weft_space *space, weft_vector *u, int count, const double *points, double *values);
+
 WEFT_END_API
 #endif
