@@ -104,12 +104,13 @@ void weft_fxt_stop(weft_fxt *fxt) {
 
 /* In a process of its own, since it prints, and aborts on what it does not expect. */
 static weft_status start_tool(const char *folder, char **arguments, pid_t *child) {
+  char log[PATH_MAX + 32];
+  (void)snprintf(log, sizeof log, "%s/starpu_fxt_tool.log", folder);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "starpu_fxt_tool.log", O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0666);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  const int error = posix_spawn(child, WEFT_STARPU_FXT_TOOL, &actions, NULL, arguments, environ);
+  const int error = posix_spawn(child, arguments[0], &actions, NULL, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
   WEFT_CHECK(error == 0, WEFT_ERROR_OUTPUT, "cannot start %s: %s", WEFT_STARPU_FXT_TOOL, strerror(error));
   return WEFT_OK;
@@ -119,10 +120,11 @@ weft_status weft_fxt_begin_conversion(const char *folder, int rank_count, pid_t 
   char own_folder[PATH_MAX + 8];
   (void)snprintf(own_folder, sizeof own_folder, "%s/fxt", folder);
   char names[MOST_RANKS + 1][32];
-  char *arguments[MOST_RANKS + 5] = {"starpu_fxt_tool", "-c", "-no-acquire", "-i"};
+  /* The tool writes to its working folder, which posix_spawn() cannot set before glibc 2.29. */
+  char *arguments[MOST_RANKS + 8] = {"/usr/bin/env", "-C", own_folder, WEFT_STARPU_FXT_TOOL, "-c", "-no-acquire", "-i"};
   for (int rank = 0; rank < rank_count; rank++) {
     (void)snprintf(names[rank], sizeof names[rank], FILE_PREFIX "_%d", rank);
-    arguments[4 + rank] = names[rank];
+    arguments[7 + rank] = names[rank];
   }
   return start_tool(own_folder, arguments, child);
 }
