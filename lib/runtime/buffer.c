@@ -1,6 +1,7 @@
 /* Buffers: memory that tasks use. */
 #include "lib/runtime/buffer.h"
 
+#include "lib/runtime/budget.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/gpu.h"
 #include "lib/runtime/graph.h"
@@ -41,10 +42,13 @@ weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, siz
   WEFT_TRY(measure(context, count, item_size, buffer));
   buffer->origin =
       kind == WEFT_BUFFER_PINNED && starpu_cuda_worker_get_count() > 0 ? WEFT_MEMORY_PINNED : WEFT_MEMORY_HEAP;
-  if (buffer->origin == WEFT_MEMORY_HEAP)
+  if (buffer->origin == WEFT_MEMORY_HEAP) {
+    WEFT_TRY(weft_budget_take(context, buffer->bytes));
     buffer->host = allocate(buffer->bytes);
-  else if (starpu_malloc_flags(&buffer->host, buffer->bytes, STARPU_MALLOC_PINNED) != 0)
+    if (!buffer->host) weft_budget_return(buffer->bytes);
+  } else if (starpu_malloc_flags(&buffer->host, buffer->bytes, STARPU_MALLOC_PINNED) != 0) {
     buffer->host = NULL;
+  }
   WEFT_CHECK(buffer->host, WEFT_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", count, item_size);
   if (kind != WEFT_BUFFER_PLAIN) memset(buffer->host, 0, buffer->bytes);
   register_home(buffer, STARPU_MAIN_RAM, count, item_size);
@@ -80,7 +84,10 @@ void weft_buffer_destroy(weft_buffer *buffer) {
   else
     starpu_data_unregister_no_coherency(buffer->handle);
   weft_workers_need_gpus(-1);
-  if (buffer->origin == WEFT_MEMORY_HEAP) free(buffer->host);
+  if (buffer->origin == WEFT_MEMORY_HEAP) {
+    free(buffer->host);
+    weft_budget_return(buffer->bytes);
+  }
   if (buffer->origin == WEFT_MEMORY_PINNED) starpu_free_flags(buffer->host, buffer->bytes, STARPU_MALLOC_PINNED);
   if (buffer->origin == WEFT_MEMORY_GPU) weft_gpu_free(buffer->host);
   *buffer = (weft_buffer){0};

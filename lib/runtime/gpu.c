@@ -89,6 +89,14 @@ void *weft_gpu_allocate(int device, size_t bytes) {
 
 void weft_gpu_free(void *memory) { cudaFree(memory); }
 
+size_t weft_gpu_free_bytes(int device) {
+  const int before = switch_to(device);
+  size_t unused = 0, total = 0;
+  cudaMemGetInfo(&unused, &total);
+  switch_to(before);
+  return unused;
+}
+
 weft_status weft_gpu_mark(int device, void *stream, void **event) {
   const int before = switch_to(device);
   cudaError_t error = *event ? cudaSuccess : cudaEventCreateWithFlags((cudaEvent_t *)event, cudaEventDisableTiming);
@@ -119,6 +127,11 @@ void *weft_gpu_allocate(int device, size_t bytes) {
 }
 
 void weft_gpu_free(void *memory) { (void)memory; }
+
+size_t weft_gpu_free_bytes(int device) {
+  (void)device;
+  return 0;
+}
 
 weft_status weft_gpu_mark(int device, void *stream, void **event) {
   (void)device, (void)stream, (void)event;

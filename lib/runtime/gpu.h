@@ -26,6 +26,8 @@ int weft_gpu_holding(const void *memory);
 void *weft_gpu_allocate(int device, size_t bytes);
 void weft_gpu_free(void *memory);
 
+size_t weft_gpu_free_bytes(int device);
+
 /* Marks the point that `stream` has reached, in `*event`, which is made if it is NULL. */
 weft_status weft_gpu_mark(int device, void *stream, void **event);
 

@@ -1,9 +1,12 @@
 /* Starting and stopping Weft, alone and within an application that runs StarPU itself. */
+#include "lib/runtime/buffer.h"
 #include "tests/linalg/fill.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <starpu_mpi.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -175,6 +178,27 @@ START_TEST(a_home_that_cannot_be_written_is_fine)
 }
 END_TEST
 
+/* The system would grant each of these buffers, since nothing touches them. */
+START_TEST(memory_runs_out_with_a_message)
+{
+  enum { MOST = 8192 };
+  static weft_buffer buffers[MOST];
+  weft_context *context = start(MPI_COMM_WORLD, NULL);
+  mallopt(M_PERTURB, 0);
+  int counts[2] = {0, 0};
+  for (int *count = counts; count < counts + 2; count++) {
+    while (*count < MOST &&
+           weft_buffer_create(context, WEFT_BUFFER_PLAIN, 1 << 20, 1 << 10, &buffers[*count]) == WEFT_OK)
+      ++*count;
+    ck_assert(*count < MOST && strstr(weft_error_message(), "memory"));
+    for (int i = 0; i < *count; i++) weft_buffer_destroy(&buffers[i]);
+  }
+  ck_assert(counts[0] > 0 && abs(counts[1] - counts[0]) <= 1);
+  use(context);
+  TEST_OK(weft_finalize(context));
+}
+END_TEST
+
 Suite *test_suite(void) {
   test_without_context();
   Suite *suite = suite_create("context");
@@ -185,6 +209,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, idle_workers_sleep);
   tcase_add_test(tests, bad_settings_fail_on_all_ranks);
   tcase_add_test(tests, a_home_that_cannot_be_written_is_fine);
+  tcase_add_test(tests, memory_runs_out_with_a_message);
   suite_add_tcase(suite, tests);
   return suite;
 }
