@@ -32,7 +32,7 @@ include codelets/halo/local.am
 include codelets/collective/local.am
 include codelets/vector/local.am
 include codelets/reduce/local.am
-include codelets/cg/local.am
+include codelets/krylov/local.am
 include codelets/sparse/local.am
 include codelets/form/local.am
 include codelets/lanes/local.am

@@ -10,7 +10,7 @@
 extern const command run_command;
 extern const command react_command;
 extern const command poisson_command;
-extern const command matrix_command, multiply_command;
+extern const command matrix_command, multiply_command, solve_command;
 extern const command info_command;
 extern const command bench_command;
 extern const command trace_command;
@@ -25,7 +25,7 @@ static const command *const commands[] = {
 #ifdef WEFT_HAVE_P4EST
     &poisson_command,
 #endif
-    &matrix_command,  &multiply_command, &info_command, &trace_command, &bench_command, NULL,
+    &matrix_command,  &multiply_command, &solve_command, &info_command, &trace_command, &bench_command, NULL,
 };
 
 enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };

@@ -1,5 +1,6 @@
-/* weft matrix and weft multiply: commands on Matrix Market files. */
+/* weft matrix, weft multiply and weft solve: commands on Matrix Market files. */
 #include "apps/weft/command.h"
+#include "apps/weft/solve.h"
 
 #include <math.h>
 
@@ -55,6 +56,29 @@ static weft_status multiply(const command_line *line, operands *o) {
   return weft_market_write_vector(o->y, stdout);
 }
 
+static weft_status solve(const command_line *line, operands *o) {
+  solve_request request;
+  WEFT_TRY(read_solve_request(line, &request));
+  weft_market_header header;
+  WEFT_TRY(weft_market_read_header(line->context, line->operands[0], &header));
+  WEFT_CHECK(header.rows == header.columns, WEFT_ERROR_INPUT,
+             "%s has %lld rows and %lld columns: weft solve needs a square matrix", line->operands[0],
+             (long long)header.rows, (long long)header.columns);
+  request.symmetric = header.is_symmetric;
+  WEFT_TRY(read_matrix(line, o));
+  const weft_matrix_facts *facts = weft_matrix_get_facts(o->matrix);
+  if (line->operand_count > 1) {
+    WEFT_TRY(weft_market_read_vector(facts->row_layout, line->operands[1], facts->type, &o->y));
+  } else {
+    WEFT_TRY(weft_vector_create_typed(facts->row_layout, 1, facts->type, &o->y));
+    WEFT_TRY(weft_vector_set(o->y, 1));
+  }
+  WEFT_TRY(weft_vector_create_typed(facts->row_layout, weft_vector_block(o->y), facts->type, &o->x));
+  WEFT_TRY(solve_matrix(line, &request, o->matrix, o->y, o->x));
+  return weft_market_write_vector(o->x, stdout);
+}
+
+static weft_status run_solve(const command_line *line) { return with_operands(line, solve); }
 static weft_status run_describe(const command_line *line) { return with_operands(line, describe); }
 static weft_status run_multiply(const command_line *line) { return with_operands(line, multiply); }
 
@@ -73,3 +97,21 @@ const command multiply_command = {
     .most_operands = 2,
     .options = (const command_option[]){{"transpose", NULL, "use the transpose of A, without conjugating it"}, {0}},
     .run = run_multiply};
+
+const command solve_command = {
+    .name = "solve",
+    .usage = "A.mtx [B.mtx]",
+    .summary = "Prints the solution of A X = B as a Matrix Market array.",
+    .details = "Without B.mtx, B is a column of ones. The method and the residual go to standard error.",
+    .least_operands = 1,
+    .most_operands = 2,
+    .options =
+        (const command_option[]){
+            {"method", "M", "cg, bicgstab or gmres (default: each in turn, until one converges)"},
+            {"preconditioner", "P", "jacobi or none (default: jacobi, and at last none)"},
+            {"rtol", "R",
+             "the largest |B - A X| / |B| of a column (default: 1e-12, or up to 1e-8 if rounding allows no less)"},
+            {"iterations", "N", "the most for a method (default 10000)"},
+            {"restart", "N", "of GMRES (default: up to 2000, within 512 MiB a rank)"},
+            {0}},
+    .run = run_solve};

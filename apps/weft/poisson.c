@@ -129,7 +129,7 @@ static weft_status measure(problem *p, weft_form form, double results[2]) {
 }
 
 static weft_status solve(problem *p) {
-  weft_solver_options options = {.relative_tolerance = 1e-13, .max_iterations = 100000};
+  weft_solver_options options = {.relative_tolerance = 1e-13, .acceptable_tolerance = 1e-8, .max_iterations = 100000};
   WEFT_TRY(option_number(p->line, "rtol", &options.relative_tolerance));
   WEFT_CHECK(options.relative_tolerance > 0 && options.relative_tolerance < 1, WEFT_ERROR_ARGUMENT,
              "--rtol is between 0 and 1, not %g", options.relative_tolerance);

@@ -4,7 +4,7 @@
 
 #include "codelets/common/codelet.h"
 #include "codelets/common/pointwise.h"
-#include "codelets/common/simd.h"
+#include "codelets/common/values.h"
 
 typedef struct {
   weft_pointwise_arguments arguments;
@@ -14,8 +14,10 @@ typedef struct {
 /* The values that one call of a body treats. */
 typedef struct {
   size_t offset;
-  int count;  /* lanes in use */
-  int column; /* of the first lane */
+  int count;    /* lanes in use */
+  int column;   /* of the first lane */
+  bool general; /* a constant: operands may be floats or views, and `offset` counts from the start of `entry` */
+  size_t entry;
 } weft_span;
 
 /* A body that reduces sets its terms; the others leave them alone. */
@@ -31,12 +33,28 @@ static inline weft_operands weft_operands_of(void *buffers[], const void *argume
   return operands;
 }
 
+static inline bool weft_are_general(const void *arguments) {
+  const weft_pointwise_arguments *a = (const weft_pointwise_arguments *)arguments;
+  return a->has_views || a->singles != 0;
+}
+
+WEFT_INLINE size_t weft_place(const weft_pointwise_arguments *a, int operand, weft_span at) {
+  return at.general ? at.entry * a->strides[operand] + a->firsts[operand] + at.offset : at.offset;
+}
+
 WEFT_INLINE weft_simd weft_get(const weft_operands *operands, int operand, weft_span at) {
-  return weft_load_first(operands->data[operand] + at.offset, at.count);
+  const size_t place = weft_place(&operands->arguments, operand, at);
+  if (at.general && operands->arguments.singles >> operand & 1)
+    return weft_load_floats((const float *)operands->data[operand] + place, at.count);
+  return weft_load_first(operands->data[operand] + place, at.count);
 }
 
 WEFT_INLINE void weft_put(const weft_operands *operands, int operand, weft_span at, weft_simd value) {
-  weft_store_first(operands->data[operand] + at.offset, at.count, value);
+  const size_t place = weft_place(&operands->arguments, operand, at);
+  if (at.general && operands->arguments.singles >> operand & 1)
+    weft_store_floats((float *)operands->data[operand] + place, at.count, value);
+  else
+    weft_store_first(operands->data[operand] + place, at.count, value);
 }
 
 /* From a wrapped array with a number for each column. */

@@ -19,7 +19,11 @@ WEFT_INLINE double weft_fold_rows(weft_fold fold, double value) {
   return *mine;
 }
 
-template <weft_pointwise_body body, weft_fold fold, int sums>
+template <bool general> WEFT_INLINE weft_span weft_span_at(size_t entry, int block, int column) {
+  return general ? weft_span{(size_t)column, 1, column, true, entry} : weft_span{entry * block + column, 1, column};
+}
+
+template <weft_pointwise_body body, weft_fold fold, int sums, bool general>
 static __global__ void __launch_bounds__(WEFT_POINTWISE_THREADS)
     weft_sweep_kernel(const weft_operands operands, double *partials) {
   const int block = operands.arguments.block;
@@ -30,7 +34,7 @@ static __global__ void __launch_bounds__(WEFT_POINTWISE_THREADS)
 #pragma unroll 4
   for (size_t entry = blockIdx.x * blockDim.y + threadIdx.y; entry < entries; entry += gridDim.x * blockDim.y) {
     weft_terms terms;
-    body(&operands, weft_span{entry * block + column, 1, column}, &terms);
+    body(&operands, weft_span_at<general>(entry, block, column), &terms);
     for (int s = 0; s != sums; s++) totals.of[s] = weft_fold_two(fold, totals.of[s], terms.of[s]);
   }
   for (int s = 0; s != sums; s++) {
@@ -48,31 +52,48 @@ template <weft_fold fold> static __global__ void weft_finish_kernel(const double
   if (threadIdx.y == 0) results[blockIdx.x] = total;
 }
 
-/* Returns the number of blocks along the entries, which is at most `most`. */
-template <weft_pointwise_body body, weft_fold fold, int sums>
-static unsigned weft_launch_sweep(const weft_operands &operands, size_t most, double *partials) {
-  const unsigned block = operands.arguments.block;
-  const unsigned tiles = (block + WEFT_POINTWISE_THREADS - 1) / WEFT_POINTWISE_THREADS;
-  const unsigned width = (block + tiles - 1) / tiles;
+typedef struct {
+  dim3 blocks, threads;
+} weft_sweep_shape;
+
+/* At most `most` blocks along the entries. The two parts of a complex number go to neighbouring threads. */
+static inline weft_sweep_shape weft_sweep_grid(const weft_pointwise_arguments &arguments, size_t most) {
+  const unsigned tiles = (arguments.block + WEFT_POINTWISE_THREADS - 1) / WEFT_POINTWISE_THREADS;
+  unsigned width = (arguments.block + tiles - 1) / tiles;
+  if (arguments.is_complex) width += width % 2;
   const dim3 threads(width, WEFT_POINTWISE_THREADS / width);
-  const size_t wanted = operands.arguments.entries / threads.y + 1;
-  const dim3 blocks(wanted < most ? wanted : most, tiles);
-  weft_sweep_kernel<body, fold, sums><<<blocks, threads, 0, starpu_cuda_get_local_stream()>>>(operands, partials);
-  return blocks.x;
+  const size_t wanted = arguments.entries / threads.y + 1;
+  return {dim3(wanted < most ? wanted : most, tiles), threads};
 }
 
-template <weft_pointwise_body body> static void weft_map_cuda(void *buffers[], const void *arguments) {
-  weft_launch_sweep<body, WEFT_FOLD_SUM, 0>(weft_operands_of(buffers, arguments), 1 << 15, nullptr);
+/* Returns the number of blocks along the entries. With `any`, operands may be floats or views. */
+template <weft_pointwise_body body, weft_fold fold, int sums, bool any>
+static unsigned weft_launch_sweep(const weft_operands &operands, size_t most, double *partials) {
+  const weft_sweep_shape grid = weft_sweep_grid(operands.arguments, most);
+  const auto kernel = weft_are_general(&operands.arguments) ? weft_sweep_kernel<body, fold, sums, any>
+                                                            : weft_sweep_kernel<body, fold, sums, false>;
+  kernel<<<grid.blocks, grid.threads, 0, starpu_cuda_get_local_stream()>>>(operands, partials);
+  return grid.blocks.x;
 }
 
-template <weft_pointwise_body body, weft_fold fold, int sums>
+template <weft_pointwise_body body, bool any = false>
+static void weft_map_cuda(void *buffers[], const void *arguments) {
+  weft_launch_sweep<body, WEFT_FOLD_SUM, 0, any>(weft_operands_of(buffers, arguments), 1 << 15, nullptr);
+}
+
+/* `rows` partial results for each of the `count` results follow these. */
+template <weft_fold fold> static void weft_launch_finish(double *results, int count, int rows) {
+  weft_finish_kernel<fold>
+      <<<count, dim3(1, WEFT_POINTWISE_THREADS), 0, starpu_cuda_get_local_stream()>>>(results + count, rows, results);
+}
+
+template <weft_pointwise_body body, weft_fold fold, int sums, bool any = false>
 static void weft_reduce_cuda(void *buffers[], const void *arguments) {
   const weft_operands operands = weft_operands_of(buffers, arguments);
   const int count = sums * operands.arguments.block;
   double *results = operands.data[operands.arguments.buffer_count - 1];
-  const int rows = weft_launch_sweep<body, fold, sums>(operands, operands.arguments.rows, results + count);
-  weft_finish_kernel<fold>
-      <<<count, dim3(1, WEFT_POINTWISE_THREADS), 0, starpu_cuda_get_local_stream()>>>(results + count, rows, results);
+  weft_launch_finish<fold>(
+      results, count, weft_launch_sweep<body, fold, sums, any>(operands, operands.arguments.rows, results + count));
 }
 
 #endif

@@ -47,11 +47,11 @@ typedef enum {
   WEFT_TERM_DIAGONAL   /* a_ii */
 } weft_term;
 
-/* y_i = a (the sum of row i's terms) + b x_i + c z_i. Other terms than products go into vectors of doubles. */
+/* y_i = a (the sum of row i's terms) + b x_i + c z_i. Other terms than products are real numbers. */
 typedef struct {
   weft_sliced_shape shape;
   weft_term term;
-  bool single, is_complex, conjugate;
+  bool single, into_floats, is_complex, conjugate;
   int block;
   double a, b, c, divisor;
   int x, z, spill; /* among the buffers, or 0 for none; z may be y */

@@ -11,6 +11,8 @@ void WEFT_CPU(sparse_rows)(void *buffers[], void *arguments) {
     sparse_rows_float(&view, true);
   else if (multiplies)
     sparse_rows_double(&view, true);
+  else if (view.arguments.into_floats)
+    sparse_rows_float(&view, false);
   else if (view.arguments.single)
     sparse_rows_widened(&view, false);
   else

@@ -12,6 +12,8 @@ void WEFT_CUDA(sparse_rows)(void *buffers[], void *arguments) {
   const sparse_view view = sparse_view_of(buffers, static_cast<const weft_sparse_arguments *>(arguments));
   if (view.arguments.term == WEFT_TERM_PRODUCT)
     (view.arguments.single ? sparse_rows_float<true> : sparse_rows_double<true>)(view);
+  else if (view.arguments.into_floats)
+    sparse_rows_float<false>(view);
   else
     (view.arguments.single ? sparse_rows_widened<false> : sparse_rows_double<false>)(view);
 }

@@ -7,7 +7,7 @@
 
 WEFT_INLINE void vector_set(const weft_operands *o, weft_span at, weft_terms *terms) {
   (void)terms;
-  weft_put(o, 0, at, weft_splat(o->arguments.a));
+  weft_put(o, 0, at, weft_from_real(o->arguments.is_complex, weft_splat(o->arguments.a)));
 }
 
 WEFT_INLINE void vector_copy(const weft_operands *o, weft_span at, weft_terms *terms) {
@@ -17,38 +17,34 @@ WEFT_INLINE void vector_copy(const weft_operands *o, weft_span at, weft_terms *t
 
 WEFT_INLINE void vector_combine(const weft_operands *o, weft_span at, weft_terms *terms) {
   (void)terms;
+  const weft_simd sum =
+      weft_multiply_add(weft_splat(o->arguments.a), weft_get(o, 0, at), o->arguments.b * weft_get(o, 1, at));
   weft_put(o, 2, at,
-           weft_multiply_add(weft_splat(o->arguments.a), weft_get(o, 0, at), o->arguments.b * weft_get(o, 1, at)));
+           o->arguments.c == 0 ? sum : weft_multiply_add(weft_splat(o->arguments.c), weft_get(o, 3, at), sum));
 }
 
 WEFT_INLINE void vector_add_scaled(const weft_operands *o, weft_span at, weft_terms *terms) {
   (void)terms;
   const weft_simd scale = o->arguments.a * weft_get_columns(o->data[2], at);
-  weft_put(o, 1, at, weft_multiply_add(scale, weft_get(o, 0, at), weft_get(o, 1, at)));
+  weft_put(o, 1, at, weft_add_product(o->arguments.is_complex, scale, weft_get(o, 0, at), weft_get(o, 1, at)));
 }
 
 WEFT_INLINE void vector_multiply(const weft_operands *o, weft_span at, weft_terms *terms) {
   (void)terms;
-  weft_put(o, 2, at, weft_get(o, 0, at) * weft_get(o, 1, at));
+  weft_put(o, 2, at, weft_product(o->arguments.is_complex, weft_get(o, 0, at), weft_get(o, 1, at)));
 }
 
 WEFT_INLINE void vector_divide(const weft_operands *o, weft_span at, weft_terms *terms) {
   (void)terms;
-  weft_put(o, 2, at, weft_get(o, 0, at) / weft_get(o, 1, at));
+  weft_put(o, 2, at, weft_quotient(o->arguments.is_complex, weft_get(o, 0, at), weft_get(o, 1, at)));
 }
 
 WEFT_INLINE void vector_product_term(const weft_operands *o, weft_span at, weft_terms *terms) {
-  terms->of[0] = weft_get(o, 0, at) * weft_get(o, 1, at);
+  terms->of[0] = weft_inner(o->arguments.is_complex, weft_get(o, 0, at), weft_get(o, 1, at));
 }
 
 WEFT_INLINE void vector_value_term(const weft_operands *o, weft_span at, weft_terms *terms) {
   terms->of[0] = weft_get(o, 0, at);
-}
-
-WEFT_INLINE void vector_copy_columns(const weft_columns_arguments *a, const double *x, double *y, size_t entry,
-                                     int column, int lanes) {
-  weft_store_first(y + entry * a->y_block + a->y_first + column, lanes,
-                   weft_load_first(x + entry * a->x_block + a->x_first + column, lanes));
 }
 
 #endif

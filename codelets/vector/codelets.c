@@ -11,4 +11,3 @@ WEFT_DEFINE_CODELET(vector_dot, .role = WEFT_COMPUTES);
 WEFT_DEFINE_CODELET(vector_sum, .role = WEFT_COMPUTES);
 WEFT_DEFINE_CODELET(vector_min, .role = WEFT_COMPUTES);
 WEFT_DEFINE_CODELET(vector_max, .role = WEFT_COMPUTES);
-WEFT_DEFINE_CODELET(vector_copy_columns, .role = WEFT_COMPUTES);

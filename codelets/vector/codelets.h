@@ -7,7 +7,7 @@
 
 WEFT_DECLARE_CODELET(vector_set);        /* y = a */
 WEFT_DECLARE_CODELET(vector_copy);       /* x, y: y = x */
-WEFT_DECLARE_CODELET(vector_combine);    /* x, y, z: z = a x + b y */
+WEFT_DECLARE_CODELET(vector_combine);    /* x, y, z, and w unless c is 0: z = a x + b y + c w */
 WEFT_DECLARE_CODELET(vector_add_scaled); /* x, y, wrapped numbers s: y += a s x */
 WEFT_DECLARE_CODELET(vector_multiply);   /* x, y, z: z = x y */
 WEFT_DECLARE_CODELET(vector_divide);     /* x, y, z: z = x / y */
@@ -15,13 +15,5 @@ WEFT_DECLARE_CODELET(vector_dot);        /* x, y, results */
 WEFT_DECLARE_CODELET(vector_sum);        /* x, results */
 WEFT_DECLARE_CODELET(vector_min);        /* x, results */
 WEFT_DECLARE_CODELET(vector_max);        /* x, results */
-
-typedef struct {
-  size_t entries;
-  int count;
-  int x_block, x_first, y_block, y_first;
-} weft_columns_arguments;
-
-WEFT_DECLARE_CODELET(vector_copy_columns); /* x, y, with weft_columns_arguments */
 
 #endif

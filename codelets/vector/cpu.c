@@ -3,36 +3,31 @@
 #include "codelets/vector/body.h"
 #include "codelets/vector/codelets.h"
 
-void WEFT_CPU(vector_set)(void *buffers[], void *arguments) { weft_map_cpu(buffers, arguments, vector_set); }
-void WEFT_CPU(vector_copy)(void *buffers[], void *arguments) { weft_map_cpu(buffers, arguments, vector_copy); }
-void WEFT_CPU(vector_combine)(void *buffers[], void *arguments) { weft_map_cpu(buffers, arguments, vector_combine); }
-void WEFT_CPU(vector_add_scaled)(void *buffers[], void *arguments) {
-  weft_map_cpu(buffers, arguments, vector_add_scaled);
+void WEFT_CPU(vector_set)(void *buffers[], void *arguments) { weft_map_any_cpu(buffers, arguments, vector_set); }
+void WEFT_CPU(vector_copy)(void *buffers[], void *arguments) { weft_map_any_cpu(buffers, arguments, vector_copy); }
+void WEFT_CPU(vector_combine)(void *buffers[], void *arguments) {
+  weft_map_any_cpu(buffers, arguments, vector_combine);
 }
-void WEFT_CPU(vector_multiply)(void *buffers[], void *arguments) { weft_map_cpu(buffers, arguments, vector_multiply); }
-void WEFT_CPU(vector_divide)(void *buffers[], void *arguments) { weft_map_cpu(buffers, arguments, vector_divide); }
+void WEFT_CPU(vector_add_scaled)(void *buffers[], void *arguments) {
+  weft_map_any_cpu(buffers, arguments, vector_add_scaled);
+}
+void WEFT_CPU(vector_multiply)(void *buffers[], void *arguments) {
+  weft_map_any_cpu(buffers, arguments, vector_multiply);
+}
+void WEFT_CPU(vector_divide)(void *buffers[], void *arguments) { weft_map_any_cpu(buffers, arguments, vector_divide); }
 
 void WEFT_CPU(vector_dot)(void *buffers[], void *arguments) {
-  weft_reduce_cpu(buffers, arguments, vector_product_term, WEFT_FOLD_SUM, 1);
+  weft_reduce_any_cpu(buffers, arguments, vector_product_term, WEFT_FOLD_SUM, 1);
 }
 
 void WEFT_CPU(vector_sum)(void *buffers[], void *arguments) {
-  weft_reduce_cpu(buffers, arguments, vector_value_term, WEFT_FOLD_SUM, 1);
+  weft_reduce_any_cpu(buffers, arguments, vector_value_term, WEFT_FOLD_SUM, 1);
 }
 
 void WEFT_CPU(vector_min)(void *buffers[], void *arguments) {
-  weft_reduce_cpu(buffers, arguments, vector_value_term, WEFT_FOLD_MIN, 1);
+  weft_reduce_any_cpu(buffers, arguments, vector_value_term, WEFT_FOLD_MIN, 1);
 }
 
 void WEFT_CPU(vector_max)(void *buffers[], void *arguments) {
-  weft_reduce_cpu(buffers, arguments, vector_value_term, WEFT_FOLD_MAX, 1);
-}
-
-void WEFT_CPU(vector_copy_columns)(void *buffers[], void *arguments) {
-  const weft_columns_arguments a = *(const weft_columns_arguments *)arguments;
-  const double *x = weft_data(buffers, 0);
-  double *y = weft_data(buffers, 1);
-  for (size_t entry = 0; entry < a.entries; entry++)
-    for (int column = 0; column < a.count; column += WEFT_WIDTH)
-      vector_copy_columns(&a, x, y, entry, column, weft_lanes_left(a.count, column));
+  weft_reduce_any_cpu(buffers, arguments, vector_value_term, WEFT_FOLD_MAX, 1);
 }

@@ -9,6 +9,7 @@ struct weft_operator {
   weft_operator_methods methods;
   void *data;
   long version; /* counts from 1, and rises with each change */
+  struct weft_stage *stages;
 };
 
 #endif

@@ -9,6 +9,9 @@
 #include <string.h>
 #include <weft/vector.h>
 
+/* The Gram matrix of the widest complex vectors. */
+enum { MOST_NUMBERS = 2 * WEFT_MAX_BLOCK * WEFT_MAX_BLOCK };
+
 static size_t value_count(const weft_scalar *scalar) { return (size_t)scalar->count + WEFT_COLUMN_WRAP + 1; }
 
 static weft_status plan_rounds(weft_scalar *scalar) {
@@ -53,8 +56,8 @@ weft_status weft_scalar_create(weft_context *context, int count, weft_scalar **s
   WEFT_REQUIRE(scalar);
   *scalar = NULL;
   WEFT_TRY(weft_ranks_check_same(context->comm, "a scalar's count", count));
-  WEFT_CHECK(count >= 1 && count <= WEFT_MAX_SUMS * WEFT_MAX_BLOCK, WEFT_ERROR_ARGUMENT,
-             "a scalar of %d numbers: it can have 1 to %d", count, WEFT_MAX_SUMS * WEFT_MAX_BLOCK);
+  WEFT_CHECK(count >= 1 && count <= MOST_NUMBERS, WEFT_ERROR_ARGUMENT, "a scalar of %d numbers: it can have 1 to %d",
+             count, MOST_NUMBERS);
   const weft_status status = weft_agree(context, build(context, count, scalar));
   if (status != WEFT_OK || !*scalar) {
     weft_scalar_destroy(*scalar);
@@ -126,7 +129,7 @@ weft_status weft_scalar_set(weft_scalar *scalar, const double *values) {
 /* A CPU wants several vectors of independent sums, and a GPU some blocks on each multiprocessor. */
 static int scratch_rows(const weft_scalar *scalar, int part) {
   if (!weft_home_is_gpu(scalar->context, part)) return scalar->count > 3 * 8 ? 8 : scalar->count > 3 ? 16 : 64;
-  return scalar->count > 256 ? 256 : 1024;
+  return scalar->count > 32768 ? 16 : scalar->count > 256 ? 256 : 1024;
 }
 
 weft_status weft_scalar_partial(weft_scalar *scalar, int part, starpu_data_handle_t *handle, int *rows) {

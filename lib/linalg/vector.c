@@ -150,6 +150,10 @@ weft_status weft_vector_wrap(weft_layout *layout, int block, weft_type type, con
 void weft_vector_destroy(weft_vector *vector) {
   if (!vector) return;
   weft_graph_forget(vector->layout->context, vector);
+  if (vector->viewed) {
+    weft_pool_free(&vector->pool);
+    return;
+  }
   const int part_count = vector->parts ? vector->layout->part_count : 0;
   for (int p = 0; p < part_count; p++) weft_vector_release(vector, p);
   weft_channel_stop(vector->channel);
@@ -174,10 +178,27 @@ starpu_data_handle_t weft_vector_ghosts(const weft_vector *vector, int part) {
   return vector->parts[part].arrays[WEFT_GHOST_SIDE].handle;
 }
 
-weft_status weft_vector_check_dense(const weft_vector *vector) {
+static weft_status check_strides(const weft_vector *vector) {
   WEFT_CHECK(!vector->strided, WEFT_ERROR_UNSUPPORTED,
              "a vector on an array with strides of its own serves for ghost exchange alone");
   return weft_graph_note(vector->layout->context, vector);
+}
+
+static weft_status check_no_view(const weft_vector *vector) {
+  WEFT_CHECK(!vector->viewed, WEFT_ERROR_UNSUPPORTED, "this call takes a whole vector, not a view of some columns");
+  return WEFT_OK;
+}
+
+weft_status weft_vector_check_dense(const weft_vector *vector) {
+  WEFT_TRY(check_no_view(vector));
+  return check_strides(vector);
+}
+
+weft_status weft_vector_check_any(const char *call, const weft_vector *x) {
+  WEFT_CHECK(x, WEFT_ERROR_ARGUMENT, "%s: a vector is NULL", call);
+  WEFT_CHECK(x->type != WEFT_INT32 && x->type != WEFT_INT64, WEFT_ERROR_ARGUMENT, "%s takes no vectors of integers",
+             call);
+  return check_strides(x->viewed ? x->viewed : x); /* a graph may outlive a view */
 }
 
 weft_status weft_vector_check(const char *call, const weft_vector *x) {
@@ -189,6 +210,10 @@ weft_status weft_vector_check(const char *call, const weft_vector *x) {
 weft_status weft_vector_check_alike(const char *call, const weft_vector *x, const weft_vector *y) {
   WEFT_TRY(weft_vector_check(call, x));
   WEFT_TRY(weft_vector_check(call, y));
+  return weft_vector_check_shapes(call, x, y);
+}
+
+weft_status weft_vector_check_shapes(const char *call, const weft_vector *x, const weft_vector *y) {
   WEFT_CHECK(x->layout == y->layout, WEFT_ERROR_ARGUMENT, "%s: the vectors have different layouts", call);
   WEFT_CHECK(x->block == y->block, WEFT_ERROR_ARGUMENT, "%s: the vectors have blocks of %d and %d", call, x->block,
              y->block);
@@ -199,7 +224,7 @@ weft_status weft_vector_check_part(const weft_vector *vector, int part) {
   WEFT_CHECK(vector, WEFT_ERROR_ARGUMENT, "the vector is NULL");
   WEFT_CHECK(part >= 0 && part < vector->layout->part_count, WEFT_ERROR_ARGUMENT,
              "there is no part %d: this rank has %d", part, vector->layout->part_count);
-  return WEFT_OK;
+  return check_no_view(vector);
 }
 
 weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access access, void **owned, void **ghosts) {
@@ -231,7 +256,7 @@ weft_status weft_vector_acquire(weft_vector *vector, int part, weft_access acces
 }
 
 void weft_vector_release(weft_vector *vector, int part) {
-  if (!vector || part < 0 || part >= vector->layout->part_count) return;
+  if (!vector || vector->viewed || part < 0 || part >= vector->layout->part_count) return;
   weft_vector_part *p = &vector->parts[part];
   for (int side = 0; side < WEFT_SIDES; side++) {
     if (p->acquired[side]) weft_buffer_release(&p->arrays[side]);

@@ -24,7 +24,8 @@ static weft_status submit_pass(const weft_matrix *matrix, int part, pass p, sums
   if (a->shape.piece_count == 0) return WEFT_OK;
   a->single = matrix->type.real == WEFT_MOVE_FLOAT;
   a->is_complex = matrix->type.width == 2;
-  a->block = s.y->block;
+  a->block = s.x ? s.y->block : weft_vector_reals(s.y).count;
+  a->into_floats = weft_type_is_single(s.y->type);
   starpu_data_handle_t y = s.y->parts[part].arrays[p.to].handle;
   struct starpu_data_descr buffers[6] = {{p.block->structure.handle, STARPU_R},
                                          {p.block->values.handle, STARPU_R},
@@ -126,7 +127,8 @@ weft_status weft_matrix_combine(weft_matrix *matrix, double a, weft_vector *x, d
 
 weft_status weft_matrix_diagonal(weft_matrix *matrix, weft_vector *diagonal) {
   WEFT_TRY(check_square(__func__, matrix));
-  WEFT_TRY(weft_vector_check(__func__, diagonal));
+  WEFT_TRY(diagonal && diagonal->type == matrix->facts.type ? weft_vector_check_dense(diagonal)
+                                                            : weft_vector_check(__func__, diagonal));
   WEFT_CHECK(diagonal->layout == matrix->facts.row_layout, WEFT_ERROR_ARGUMENT,
              "%s: the vector lacks the matrix's layout", __func__);
   return submit_rows(matrix, (sums){.arguments = {.term = WEFT_TERM_DIAGONAL, .a = 1}, .y = diagonal});
@@ -191,13 +193,16 @@ weft_status weft_matrix_norm(weft_matrix *matrix, weft_norm norm, double *value)
 static weft_status apply(void *matrix, weft_vector *x, weft_vector *y) {
   return weft_matrix_multiply(matrix, WEFT_AS_IS, x, y);
 }
+static weft_status combine(void *matrix, double a, weft_vector *x, double b, double c, weft_vector *z, weft_vector *y) {
+  return weft_matrix_combine(matrix, a, x, b, c, z, y);
+}
 static weft_status diagonal_of(void *matrix, weft_vector *diagonal) { return weft_matrix_diagonal(matrix, diagonal); }
 
 weft_status weft_matrix_create_operator(weft_matrix *matrix, weft_operator **op) {
   WEFT_TRY(check_square(__func__, matrix));
-  WEFT_CHECK(matrix->facts.type == WEFT_DOUBLE, WEFT_ERROR_UNSUPPORTED,
-             "solvers take matrices of doubles, not of %s values", matrix->type.name);
-  return weft_operator_create(matrix->facts.row_layout,
-                              &(weft_operator_methods){.apply = apply, .diagonal = diagonal_of, .recordable = true},
-                              matrix, op);
+  return weft_operator_create(
+      matrix->facts.row_layout,
+      &(weft_operator_methods){
+          .apply = apply, .diagonal = diagonal_of, .combine = combine, .recordable = true, .type = matrix->facts.type},
+      matrix, op);
 }

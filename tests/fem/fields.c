@@ -19,7 +19,8 @@ static double diffusion_error(int dimension, int cells, int degree, weft_quadrat
   weft_solver *solver = NULL;
   weft_solver_report report;
   TEST_OK(weft_form_create_operator(f.space, &(weft_form){1, 1, quadrature}, &op));
-  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){1e-14}, &solver));
+  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){.relative_tolerance = 1e-14, .acceptable_tolerance = 1e-11},
+                             &solver));
   TEST_OK(weft_solver_solve(solver, b, u, &report));
   enum { SIDE = 101 };
   const weft_raster raster = {SIDE, SIDE, {0, 0}, {1, 1}, dimension == 3 ? 1 : 0};

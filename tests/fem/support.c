@@ -70,7 +70,8 @@ double solve_error(weft_space *space, const weft_form *form, weft_function sourc
   double error = 0;
   TEST_OK(weft_form_create_operator(space, form, &op));
   TEST_OK(weft_form_load(space, form, source, data, b));
-  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){1e-14}, &solver));
+  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){.relative_tolerance = 1e-14, .acceptable_tolerance = 1e-11},
+                             &solver));
   TEST_OK(weft_solver_solve(solver, b, u, &report));
   TEST_OK(weft_space_error(space, u, exact, data, &error));
   weft_solver_destroy(solver);

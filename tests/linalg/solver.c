@@ -1,4 +1,4 @@
-/* Conjugate gradients on A = diag(w) + a ring's Laplacian, with known solutions. */
+/* The solvers on an operator of the host's, A = diag(w) + a ring's Laplacian, with known solutions. */
 #include "tests/linalg/fill.h"
 
 #include <stdlib.h>
@@ -11,6 +11,7 @@ typedef struct {
   weft_layout *layout;
   weft_vector *weights;
   weft_operator *op;
+  weft_method method;
   double sign;
 } ring;
 
@@ -19,9 +20,11 @@ static weft_global ring_size;
 static double weight(weft_global i, int c) { return 0.05 * (c + 1) * (double)(1 + i % 7 * (i % 5) * 4); }
 static double diagonal_value(weft_global i, int c) { return weight(i, c) + 2; }
 
-/* Columns differ in scale by 1e40, and one is zero. */
-static double solution(weft_global i, int c) { return c == 3 ? 0 : pow(1e4, c - 5) * cos(0.3 * (double)(i * (c + 1))); }
-static double scale(weft_global i, int c) { return pow(1e4, c - 5) + 0 * (double)i; }
+/* Columns differ in scale by 1e500, and one is zero. */
+static double solution(weft_global i, int c) {
+  return c == 3 ? 0 : pow(1e50, c - 5) * cos(0.3 * (double)(i * (c + 1)));
+}
+static double scale(weft_global i, int c) { return pow(1e50, c - 5) + 0 * (double)i; }
 static double unit_solution(weft_global i, int c) { return solution(i, c) / scale(i, c); }
 
 static double right_side(weft_global i, int c) {
@@ -51,7 +54,7 @@ static weft_status apply(void *data, weft_vector *x, weft_vector *y) {
 
 static weft_status diagonal(void *data, weft_vector *d) { return weft_vector_copy(((ring *)data)->weights, d); }
 
-static void ring_create(ring *r) {
+static void ring_create(ring *r, int method) {
   weft_context *context = test_context();
   ring_size = 2L * OWNED * weft_rank_count(context);
   weft_layout_part parts[2];
@@ -62,7 +65,7 @@ static void ring_create(ring *r) {
     ghosts[p][1] = (first + OWNED) % ring_size;
     parts[p] = (weft_layout_part){.first = first, .owned_count = OWNED, .ghost_count = 2, .ghosts = ghosts[p]};
   }
-  *r = (ring){.sign = 1};
+  *r = (ring){.method = (weft_method)method, .sign = 1};
   TEST_OK(weft_layout_create(context, 2, parts, &r->layout));
   r->weights = filled_vector(r->layout, BLOCK, diagonal_value);
   TEST_OK(weft_operator_create(r->layout, &(weft_operator_methods){.apply = apply, .diagonal = diagonal}, r, &r->op));
@@ -77,6 +80,7 @@ static void ring_destroy(ring *r) {
 static weft_status solve(const ring *r, weft_solver_options options, value_function *b_values, weft_vector *x,
                          weft_solver_report *report) {
   weft_solver *solver = NULL;
+  options.method = r->method;
   weft_vector *b = filled_vector(r->layout, BLOCK, b_values);
   TEST_OK(weft_solver_create(r->op, BLOCK, &options, &solver));
   const weft_status status = weft_solver_solve(solver, b, x, report);
@@ -96,7 +100,7 @@ static double scaled_error(const ring *r, weft_vector *x) {
 START_TEST(every_column_converges)
 {
   ring r;
-  ring_create(&r);
+  ring_create(&r, _i);
   weft_vector *x = filled_vector(r.layout, BLOCK, weight);
   weft_solver_report plain, jacobi, guessed;
   TEST_OK(solve(&r, (weft_solver_options){.relative_tolerance = 1e-11, .preconditioner = WEFT_PRECONDITIONER_NONE},
@@ -123,7 +127,7 @@ static weft_status divide_by_diagonal(void *data, weft_vector *x, weft_vector *y
 START_TEST(an_operator_preconditions)
 {
   ring r;
-  ring_create(&r);
+  ring_create(&r, _i);
   weft_vector *x = filled_vector(r.layout, BLOCK, NULL);
   weft_solver_options options = {.relative_tolerance = 1e-11};
   weft_solver_report jacobi, given;
@@ -132,7 +136,7 @@ START_TEST(an_operator_preconditions)
                                &options.approximate_inverse));
   TEST_OK(solve(&r, options, right_side, x, &given));
   ck_assert_double_lt(scaled_error(&r, x), 1e-8);
-  ck_assert_int_le(abs(given.iterations - jacobi.iterations), 1);
+  ck_assert_int_le(abs(given.iterations - jacobi.iterations), 2);
   weft_operator_destroy(options.approximate_inverse);
   weft_vector_destroy(x);
   ring_destroy(&r);
@@ -140,12 +144,12 @@ START_TEST(an_operator_preconditions)
 END_TEST
 
 static double with_nan(weft_global i, int c) { return i == 5 && c == 2 ? (double)NAN : 1; }
-static double overflowing(weft_global i, int c) { return i == 5 && c == 4 ? 1e200 : 1; }
+static double overflowing(weft_global i, int c) { return i == 5 && c == 4 ? HUGE_VAL : 1; }
 
 START_TEST(failures_are_errors_on_all_ranks)
 {
   ring r;
-  ring_create(&r);
+  ring_create(&r, _i);
   weft_vector *x = filled_vector(r.layout, BLOCK, NULL);
   weft_solver_report report;
   TEST_FAILS(solve(&r, (weft_solver_options){.max_iterations = 3}, right_side, x, &report), WEFT_ERROR_NUMERICAL,
@@ -155,8 +159,9 @@ START_TEST(failures_are_errors_on_all_ranks)
   TEST_FAILS(solve(&r, (weft_solver_options){0}, overflowing, x, &report), WEFT_ERROR_NUMERICAL,
              "NaN or an infinity in column 4");
   r.sign = -1;
-  TEST_FAILS(solve(&r, (weft_solver_options){0}, right_side, x, &report), WEFT_ERROR_NUMERICAL,
-             "not positive definite");
+  if (r.method == WEFT_METHOD_CG)
+    TEST_FAILS(solve(&r, (weft_solver_options){0}, right_side, x, &report), WEFT_ERROR_NUMERICAL,
+               "not positive definite");
   TEST_OK(weft_wait(test_context()));
   weft_solver *solver = NULL;
   TEST_FAILS(weft_solver_create(r.op, BLOCK, &(weft_solver_options){.relative_tolerance = -1}, &solver),
@@ -169,9 +174,9 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("solver");
   TCase *tests = tcase_create("solver");
-  tcase_add_test(tests, every_column_converges);
-  tcase_add_test(tests, an_operator_preconditions);
-  tcase_add_test(tests, failures_are_errors_on_all_ranks);
+  tcase_add_loop_test(tests, every_column_converges, 0, 3);
+  tcase_add_loop_test(tests, an_operator_preconditions, 0, 3);
+  tcase_add_loop_test(tests, failures_are_errors_on_all_ranks, 0, 3);
   suite_add_tcase(suite, tests);
   return suite;
 }

@@ -128,7 +128,7 @@ START_TEST(bad_arguments)
   weft_vector *y = filled_vector(layout, 3, NULL);
   TEST_FAILS(weft_vector_copy(x, y), WEFT_ERROR_ARGUMENT, "blocks of 2 and 3");
   TEST_FAILS(weft_vector_copy(x, NULL), WEFT_ERROR_ARGUMENT, "NULL");
-  TEST_FAILS(weft_vector_copy(x, v), WEFT_ERROR_ARGUMENT, "doubles");
+  TEST_FAILS(weft_vector_copy(x, v), WEFT_ERROR_ARGUMENT, "integers");
   TEST_FAILS(weft_vector_sum(x, s), WEFT_ERROR_ARGUMENT, "2 numbers, not 3");
   TEST_FAILS(weft_vector_copy_columns(x, 1, 2, y, 0), WEFT_ERROR_ARGUMENT, "block of 2");
   double *owned = NULL;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# weft matrix and weft multiply: every kind of Matrix Market file, files as people save them, and broken ones.
+# weft matrix, multiply and solve: every kind of Matrix Market file, files as people save them, and broken ones.
 # shellcheck source=tests/support/shell.sh
 . "$WEFT_SOURCE/tests/support/shell.sh"
 
@@ -80,6 +80,40 @@ test_reference_matrices() {
     count=$((count + 1))
   done < <(tail -n +2 "$WEFT_SHARED/matrices/reference.csv")
   ((count > 0))
+}
+
+# solves FILE [B-FILE]: A X, by weft multiply, is B, or ones, to 1e-8.
+solves() {
+  run solve "$@" </dev/null >solution.mtx 2>report || fail "$1: $(cat report)"
+  run multiply "$1" solution.mtx </dev/null >product.mtx
+  paste product.mtx "${2:-/dev/null}" | awk -F '\t' 'NR > 2 {
+      split($1, p, " "); split($2 == "" ? 1 : $2, b, " ")
+      error += (p[1] - b[1]) ^ 2 + (p[2] - b[2]) ^ 2; size += b[1] ^ 2 + b[2] ^ 2
+    } END { exit !(size > 0 && error <= 1e-16 * size) }' || fail "$1 was not solved: $(cat report)"
+}
+
+test_solving() {
+  write a.mtx 'coordinate real skew-symmetric' '2 2 1' '2 1 4'
+  write b.mtx 'array complex general' '2 2' '1 2' '3 0' '0 0' '1e-200 0'
+  solves a.mtx b.mtx
+  grep -q 'method gmres' report
+  fails_with 1 "CG broke down" run solve a.mtx --method cg
+  write a.mtx 'array real general' '2 2' 1 2 2 4
+  fails_with 1 "singular" run solve a.mtx
+  write a.mtx 'array real general' '2 1' 1 2
+  fails_with 2 "needs a square matrix" run solve a.mtx
+}
+
+test_solving_reference_matrices() {
+  need_reference matrices/reference.csv
+  local file folder=$WEFT_SHARED/matrices
+  for file in olm1000 jagmesh7 windows_lineendings_nist_ex1_more_freeformat skew_int32; do solves "$folder/$file.mtx"; done
+  for file in LFAT5_hypersparse:2000 coordinate_hermitian_row:3 coordinate_symmetric_row_general_dup:3; do
+    norm_of_product "$folder/${file%:*}.mtx" "${file#*:}" >/dev/null
+    run multiply "$folder/${file%:*}.mtx" x.mtx </dev/null >b.mtx
+    solves "$folder/${file%:*}.mtx" b.mtx
+  done
+  fails_with 1 "is singular" run solve "$folder/LFAT5_hypersparse.mtx"
 }
 
 run_tests

@@ -5,15 +5,16 @@
 #endif
 #include "apps/bench/peers/plain_chain.h"
 #include "apps/bench/peers/plain_slab.h"
-#include "codelets/cg/cpu.c"
+#include "codelets/krylov/cpu.c"
 #include "codelets/vector/cpu.c"
 
-enum { D, R, P, Q, E, B, X, SUMS, STATE, ARRAYS };
+enum { D, R, P, Q, E, OWN_B, B, X, SUMS, STATE, ARRAYS };
 
 typedef struct {
   plain_slab problem;
   double *arrays[ARRAYS];
-  weft_cg_progress progress;
+  weft_krylov_progress progress;
+  int variant;
 } loop;
 
 static void call(const loop *l, starpu_cpu_func_t kernel, void *arguments, int count, const int *which) {
@@ -24,30 +25,46 @@ static void call(const loop *l, starpu_cpu_func_t kernel, void *arguments, int c
     interfaces[i].ptr = (uintptr_t)l->arrays[which[i]];
     buffers[i] = &interfaces[i];
   }
-  weft_pointwise_arguments pointwise = {l->problem.size, 1, count, 64, WEFT_CG_JACOBI, 0, 0};
+  weft_pointwise_arguments pointwise = {l->problem.size, 1, count, 64, l->variant};
   kernel(buffers, arguments ? arguments : &pointwise);
 }
 
-static void decide(loop *l, weft_cg_stage stage, int sums) {
+static void decide(loop *l, weft_krylov_stage stage, int sums) {
   int alarm = 0;
   MPI_Allreduce(MPI_IN_PLACE, l->arrays[SUMS], sums, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  call(l, WEFT_CPU(cg_decide), &(weft_cg_arguments){stage, 1, 10000, 1e-8, 0, &l->progress, &alarm}, 2,
-       (int[]){SUMS, STATE});
+  weft_krylov_arguments arguments = {.stage = stage,
+                                     .block = 1,
+                                     .max_iterations = 10000,
+                                     .relative_tolerance = 1e-8,
+                                     .progress = &l->progress,
+                                     .alarm = &alarm};
+  call(l, WEFT_CPU(krylov_decide), &arguments, 2, (int[]){SUMS, STATE});
+}
+
+static void iterate(loop *l) {
+  call(l, WEFT_CPU(cg_direction), NULL, 5, (int[]){D, R, P, E, STATE});
+  plain_apply(&l->problem, false, l->arrays[P], l->arrays[Q]);
+  call(l, WEFT_CPU(vector_dot), NULL, 3, (int[]){P, Q, SUMS});
+  decide(l, WEFT_AFTER_CG_PRODUCT, 1);
+  call(l, WEFT_CPU(cg_residual), NULL, 5, (int[]){D, R, Q, STATE, SUMS});
+  decide(l, WEFT_AFTER_UPDATE, 2);
 }
 
 static void solve(void *data) {
   loop *l = data;
-  call(l, WEFT_CPU(cg_start), NULL, 7, (int[]){D, R, Q, B, P, E, SUMS});
-  decide(l, WEFT_CG_AT_START, 3);
-  while (l->progress.going) {
-    call(l, WEFT_CPU(cg_direction), NULL, 5, (int[]){D, R, P, E, STATE});
-    plain_apply(&l->problem, false, l->arrays[P], l->arrays[Q]);
-    call(l, WEFT_CPU(vector_dot), NULL, 3, (int[]){P, Q, SUMS});
-    decide(l, WEFT_CG_AT_CURVATURE, 1);
-    call(l, WEFT_CPU(cg_residual), NULL, 5, (int[]){D, R, Q, STATE, SUMS});
-    decide(l, WEFT_CG_AT_RESIDUAL, 2);
+  l->variant = WEFT_KRYLOV_JACOBI;
+  call(l, WEFT_CPU(krylov_load), NULL, 6, (int[]){R, B, Q, OWN_B, E, SUMS});
+  decide(l, WEFT_AFTER_LOAD, 1);
+  for (weft_krylov_stage stage = WEFT_AFTER_FIRST_RESIDUAL;; stage = WEFT_AFTER_RESIDUAL) {
+    call(l, WEFT_CPU(krylov_residual), NULL, 6, (int[]){D, R, OWN_B, Q, STATE, SUMS});
+    decide(l, stage, 3);
+    if (!l->progress.cycling) break;
+    while (l->progress.iterating) iterate(l);
+    call(l, WEFT_CPU(cg_close), NULL, 3, (int[]){P, E, STATE});
+    plain_apply(&l->problem, false, l->arrays[E], l->arrays[Q]);
+    l->variant |= WEFT_KRYLOV_APPLIED;
   }
-  call(l, WEFT_CPU(cg_finish), NULL, 4, (int[]){P, E, X, STATE});
+  call(l, WEFT_CPU(krylov_unload), NULL, 4, (int[]){R, B, E, X});
 }
 
 static void time_loop(const json_t *work, double budget) {

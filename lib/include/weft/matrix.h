@@ -75,11 +75,12 @@ typedef enum { WEFT_NORM_L1, WEFT_NORM_LINFTY, WEFT_NORM_FROBENIUS } weft_norm;
 /** The largest sum of |a_ij| in a column, or in a row; or the root of the sum of all |a_ij|^2. Collective. Waits. */
 weft_status weft_matrix_norm(weft_matrix *matrix, weft_norm norm, double *value);
 
-/** Writes the diagonal of a matrix with one layout to each column of a vector of doubles; if it is complex, its real
- *  part to the even columns and its imaginary part to the odd ones. Submits tasks and returns at once. */
+/** Writes the diagonal of a matrix with one layout to each column of a vector of its type, or of doubles. Those get a
+ *  complex one's real part in the even columns and its imaginary part in the odd ones. Submits tasks and returns at
+ * once. */
 weft_status weft_matrix_diagonal(weft_matrix *matrix, weft_vector *diagonal);
 
-/** A matrix of doubles with one layout, for solvers. It must outlive the operator. After its values change, call
+/** A matrix with one layout, for solvers. It must outlive the operator. After its values change, call
  *  weft_operator_changed(). Collective. */
 weft_status weft_matrix_create_operator(weft_matrix *matrix, weft_operator **op);
 

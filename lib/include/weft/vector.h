@@ -18,8 +18,8 @@ weft_status weft_vector_create(weft_layout *layout, int block, weft_vector **vec
 /** Waits for the tasks that use the vector. Collective. */
 void weft_vector_destroy(weft_vector *vector);
 
-/** weft_vector_create() with `block` values of `type` in each entry. Arithmetic needs WEFT_DOUBLE; ghost exchange
- *  takes any type. */
+/** weft_vector_create() with `block` values of `type` in each entry. Vectors of integers serve for ghost exchange
+ *  alone. */
 weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector);
 
 /** An application's own array, on the host or on one of the rank's GPUs. It holds a part's owned entries and then its
@@ -35,6 +35,11 @@ typedef struct {
  *  other than the defaults it serves for ghost exchange alone. Collective. */
 weft_status weft_vector_wrap(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
                              weft_vector **vector);
+
+/** Makes a vector that is `count` columns of another, from `first` on, and shares their values. Arithmetic, ghost
+ * exchange, products, operators and solvers take it; the host reaches its values through `vector`, which must outlive
+ * it. Not collective, and cheap. */
+weft_status weft_vector_view(weft_vector *vector, int first, int count, weft_vector **view);
 
 weft_type weft_vector_type(const weft_vector *vector);
 weft_layout *weft_vector_layout(const weft_vector *vector);
@@ -66,7 +71,8 @@ weft_status weft_halo_accumulate(weft_vector *v);
 weft_status weft_halo_update_with(weft_vector *v, const weft_halo_options *options);
 weft_status weft_halo_accumulate_with(weft_vector *v, const weft_halo_options *options);
 
-/* Arithmetic reads and writes owned entries only. */
+/* Arithmetic reads and writes owned entries only. A call's vectors are all real or all complex, and may mix floats and
+ * doubles; it computes in doubles. A scalar holds a complex number as its real and then its imaginary part. */
 
 /** y = value. */
 weft_status weft_vector_set(weft_vector *y, double value);
@@ -86,12 +92,13 @@ weft_status weft_vector_multiply(weft_vector *x, weft_vector *y, weft_vector *z)
 /** z = x / y, value by value. */
 weft_status weft_vector_divide(weft_vector *x, weft_vector *y, weft_vector *z);
 
-/** Copies `count` columns of x, from `x_first` on, to those of y from `y_first` on. x and y are different vectors, and
- *  their block sizes may differ. */
+/** Copies `count` columns of x, from `x_first` on, to those of y from `y_first` on. Their block sizes
+ *  may differ. */
 weft_status weft_vector_copy_columns(weft_vector *x, int x_first, int count, weft_vector *y, int y_first);
 
 /* Reductions give one number for each column, so `result` has as many as the block. A NaN is never lost. */
 
+/** The sum of conj(x) y. */
 weft_status weft_vector_dot(weft_vector *x, weft_vector *y, weft_scalar *result);
 weft_status weft_vector_sum(weft_vector *x, weft_scalar *result);
 weft_status weft_vector_min(weft_vector *x, weft_scalar *result);
