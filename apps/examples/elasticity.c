@@ -67,7 +67,8 @@ static weft_status solve(weft_context *context) {
   WEFT_TRY(weft_vector_create(weft_space_layout(space), 3, &b));
   WEFT_TRY(weft_form_create_operator(space, &form, &op));
   WEFT_TRY(weft_form_load(space, &form, body_force, NULL, b));
-  WEFT_TRY(weft_solver_create(op, 3, &(weft_solver_options){.relative_tolerance = 1e-12}, &solver));
+  const weft_solver_options options = {.relative_tolerance = 1e-12, .acceptable_tolerance = 1e-9};
+  WEFT_TRY(weft_solver_create(op, 3, &options, &solver));
   WEFT_TRY(weft_solver_solve(solver, b, u, &report));
   WEFT_TRY(weft_space_error(space, u, displacement, NULL, errors));
   if (weft_rank(context) == 0)
