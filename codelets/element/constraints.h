@@ -36,6 +36,14 @@ WEFT_INLINE int32_t weft_hanging_bits(int nodes, int direction, int a, int b) {
   return (at_a | at_b << 2 | (at_b & 1) * at_a << 4 | (at_b & 2) * at_a << 5) << 8 * direction;
 }
 
+/* Those that concern the cell's node k. */
+WEFT_INLINE int32_t weft_node_hanging_bits(int dimension, int nodes, int k) {
+  const int at[3] = {k % nodes, k / nodes % nodes, k / nodes / nodes};
+  int32_t bits = 0;
+  for (int d = 0; d < dimension; d++) bits |= weft_hanging_bits(nodes, d, at[d == 0 ? 1 : 0], at[d == 2 ? 1 : 2]);
+  return bits;
+}
+
 /* Whether to call weft_resolve_hanging(). The teams of a GPU block share their barriers, so they must all agree. */
 WEFT_INLINE bool weft_team_hangs(const weft_team *team, const weft_cell_job *job) {
   return WEFT_LANES > 1 ? team->any_hanging != 0 : job->hanging != NULL;

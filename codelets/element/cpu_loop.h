@@ -5,7 +5,7 @@
 #ifndef WEFT_ELEMENT_CPU_LOOP_H
 #define WEFT_ELEMENT_CPU_LOOP_H
 
-#include "codelets/element/cell.h"
+#include "codelets/element/cpu_diagonal.h"
 
 #include <string.h>
 
@@ -149,22 +149,31 @@ static inline void weft_loop_across_columns(weft_cell_loop *loop, int cell, int 
   }
 }
 
-/* The diagonal, by applying the cells to each unit vector. */
-static inline void weft_loop_probe(weft_cell_loop *loop, int cell, int lanes) {
+/* An entry of the diagonal, by applying the cells to its unit vector. */
+static inline weft_reals weft_loop_probe(const weft_cell_loop *loop, int component, int node) {
+  weft_reals *work = loop->team.work, *unit = work + component * loop->components + loop->place[node];
+  for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++)
+    memset(work + c * loop->components, 0, (loop->place[loop->size - 1] + 1) * sizeof *work);
+  *unit = weft_broadcast(1);
+  loop->function(&loop->team, loop->job);
+  return *unit;
+}
+
+/* The function of a node that hangs is no tensor product, so those are probed. */
+static inline void weft_loop_diagonal(weft_cell_loop *loop, int cell, int lanes, weft_basis_products products) {
   const weft_cell_job *job = loop->job;
   const uint32_t *indices = weft_loop_take(loop, cell, false);
-  weft_reals *work = loop->team.work;
-  for (int probe = 0; probe < WEFT_PHYSICS_COMPONENTS * loop->size; probe++) {
-    const int component = probe / loop->size, node = probe % loop->size;
-    weft_reals *unit = work + component * loop->components + loop->place[node];
-    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++)
-      memset(work + c * loop->components, 0, (loop->place[loop->size - 1] + 1) * sizeof *work);
-    *unit = weft_broadcast(1);
-    loop->function(&loop->team, job);
-    for (int lane = 0; lane < lanes; lane++) {
-      weft_real *entry = weft_entry(weft_sides_of(job, true, 0), false, indices[node * WEFT_CPU_GROUP + lane]);
+  const weft_sides y = weft_sides_of(job, true, 0);
+  const int32_t hanging = loop->team.any_hanging;
+  weft_reals diagonal[WEFT_MAX_NODES * WEFT_MAX_NODES * WEFT_MAX_NODES];
+  for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
+    weft_cell_diagonal(&loop->team, job, component, products, diagonal);
+    for (int node = 0; node < loop->size; node++) {
+      if (hanging && (hanging & weft_node_hanging_bits(job->dimension, job->nodes, node)))
+        diagonal[node] = weft_loop_probe(loop, component, node);
       for (int column = component; column < job->block; column += WEFT_PHYSICS_COMPONENTS)
-        entry[column] += (*unit)[lane];
+        for (int lane = 0; lane < lanes; lane++)
+          weft_entry(y, false, indices[node * WEFT_CPU_GROUP + lane])[column] += diagonal[node][lane];
     }
   }
 }
@@ -184,6 +193,8 @@ static inline void weft_loop_cells(const weft_cell_job *job, weft_cell_function 
                          .team = {.work = work, .map = map, .group = WEFT_CPU_GROUP}};
   for (int node = 0; node < loop.size; node++)
     loop.place[node] = (uint16_t)(node % n + weft_line_start(s, 0, node / n % n, node / n / n));
+  weft_basis_products products;
+  if (job->diagonal) weft_basis_products_fill(job, products);
 
   for (int cell = 0; cell < job->count; cell += WEFT_LANES) {
     const int lanes = job->count - cell < WEFT_LANES ? job->count - cell : WEFT_LANES;
@@ -196,7 +207,7 @@ static inline void weft_loop_cells(const weft_cell_job *job, weft_cell_function 
         job->touched[cell / WEFT_CPU_GROUP + 1] + (size_t)(cell % WEFT_CPU_GROUP) * weft_power(n - 1, s.dimension);
     for (int lane = 0; wide && lane < lanes; lane++) weft_loop_across_columns(&loop, cell + lane, wide);
     if (job->diagonal)
-      weft_loop_probe(&loop, cell, lanes);
+      weft_loop_diagonal(&loop, cell, lanes, products);
     else if (wide < job->block)
       weft_loop_across_cells(&loop, cell, lanes, wide);
   }
