@@ -24,6 +24,7 @@ include lib/linalg/local.am
 include lib/sparse/local.am
 include lib/cell/local.am
 include lib/fem/local.am
+include lib/fem/multigrid/local.am
 include lib/flame/local.am
 include lib/io/local.am
 include lib/fortran/local.am
@@ -34,7 +35,9 @@ include codelets/vector/local.am
 include codelets/reduce/local.am
 include codelets/krylov/local.am
 include codelets/sparse/local.am
+include codelets/smoother/local.am
 include codelets/form/local.am
+include codelets/degree/local.am
 include codelets/lanes/local.am
 include codelets/element/local.am
 include codelets/batch/local.am

@@ -20,6 +20,27 @@ static void load_cell(const weft_space_part *part, const weft_cell_run *run, wef
   }
 }
 
+void weft_space_load_cell(const weft_space *space, int index, weft_local slot, weft_cell_view *view) {
+  const weft_space_part *part = &space->parts[index];
+  const weft_cell_run *run = part->plan.runs;
+  while (slot >= run->first_slot + run->count) run++;
+  view->space = space;
+  view->part = index;
+  view->owned_count = part->plan.owned_count;
+  view->block = 0;
+  if (view->geometry.dimension == 0 || view->geometry.kind != run->kind)
+    view->geometry = (weft_geometry){space->dimension, run->kind};
+  load_cell(part, run, slot - run->first_slot, view);
+}
+
+weft_status weft_space_find_slots(const weft_space *space, weft_pool *pool, weft_local **slots) {
+  WEFT_NEW(pool, *slots, space->mesh->leaf_count);
+  for (const weft_space_part *part = space->parts; part < space->parts + space->part_count; part++)
+    for (weft_local slot = 0; slot < part->plan.slot_count; slot++)
+      if (part->leaves[slot] >= 0) (*slots)[part->leaves[slot]] = slot;
+  return WEFT_OK;
+}
+
 static weft_status visit_part(const weft_space_part *part, weft_cell_view *view, weft_cell_visitor visit, void *data) {
   for (const weft_cell_run *run = part->plan.runs; run < part->plan.runs + part->plan.run_count; run++) {
     view->geometry = (weft_geometry){part->plan.dimension, run->kind};
@@ -45,11 +66,7 @@ weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_acces
 }
 
 bool weft_cell_node_hangs(const weft_cell_view *cell, int k) {
-  const int n = cell->space->nodes.count, at[3] = {k % n, k / n % n, k / n / n};
-  int32_t bits = 0;
-  for (int d = 0; cell->hanging && d < cell->space->dimension; d++)
-    bits |= weft_hanging_bits(n, d, at[d == 0 ? 1 : 0], at[d == 2 ? 1 : 2]);
-  return (cell->hanging & bits) != 0;
+  return cell->hanging && (cell->hanging & weft_node_hanging_bits(cell->space->dimension, cell->space->nodes.count, k));
 }
 
 void weft_cell_node_position(const weft_cell_view *cell, int k, double position[3]) {

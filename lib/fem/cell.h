@@ -25,6 +25,12 @@ typedef weft_status (*weft_cell_visitor)(const weft_cell_view *cell, void *data)
 weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
                              void *data);
 
+/* Views the cell in one slot of a part, without a vector. `view` starts as {0}, and may be used again. */
+void weft_space_load_cell(const weft_space *space, int index, weft_local slot, weft_cell_view *view);
+
+/* The slot of each of the rank's leaves. A leaf is in the same part in all spaces on its mesh. */
+weft_status weft_space_find_slots(const weft_space *space, weft_pool *pool, weft_local **slots);
+
 /* The vector's entry for the cell's node k. */
 static inline double *weft_cell_entry(const weft_cell_view *cell, int k) {
   const weft_local node = cell->nodes[k], ghost = node - cell->owned_count;

@@ -74,13 +74,11 @@ static int compare_triplets(const void *one, const void *other) {
   return a->column != b->column ? a->column - b->column : (a->order > b->order) - (a->order < b->order);
 }
 
-static void *form_array(const weft_form_part *part, size_t offset) { return (char *)part->data.host + offset; }
-
 /* A fixed node's owner gets its own entry of x, and its ghosts get zero. */
 static void write_rows(weft_form_part *part, weft_local owned_count, const triplet *first, const triplet *end) {
-  weft_boundary_row *row = form_array(part, part->arrays.rows);
-  int32_t *columns = form_array(part, part->arrays.columns), count = 0;
-  double *values = form_array(part, part->arrays.values);
+  weft_boundary_row *row = weft_form_array(part, part->arrays.rows);
+  int32_t *columns = weft_form_array(part, part->arrays.columns), count = 0;
+  double *values = weft_form_array(part, part->arrays.values);
   for (const triplet *t = first; t < end; t++) {
     const bool same_row = t > first && t->row == t[-1].row, replaces = t->column < 0;
     if (!same_row) {
@@ -123,11 +121,9 @@ static weft_status make_part(const filling *f, int index, const triplet *first, 
 
 static weft_status write_coefficients(const filling *f, const weft_cell_view *cell) {
   const weft_form *form = f->conditions->form;
-  const weft_form_part *part = &f->op->parts[cell->part];
   const int count = f->op->plans[0].coefficient_count, points = weft_power(f->rule.count, cell->space->dimension);
   const int group = cell->space->parts[cell->part].plan.group;
-  double *to =
-      (double *)form_array(part, part->arrays.coefficients) + weft_interleaved(cell->slot, count * points, group);
+  double *to = weft_form_coefficients(f->op, cell->part, cell->slot);
   for (int k = 0; k < points; k++) {
     const weft_map_point point = weft_cell_point(cell, &f->rule, k, NULL);
     double values[WEFT_FORM_COEFFICIENTS];
@@ -147,7 +143,7 @@ static weft_status write_cell(const weft_cell_view *cell, void *data) {
   const weft_form_part *part = &f->op->parts[cell->part];
   const int n = cell->space->nodes.count;
   const weft_shape shape = {cell->space->dimension, n};
-  int32_t *codes = form_array(part, part->arrays.fixed);
+  int32_t *codes = weft_form_array(part, part->arrays.fixed);
   for (int k = 0; part->arrays.has_fixed && k < cell->space->cell_size; k++)
     if (is_fixed(cell, k)) codes[cell->slot] |= weft_fixed_bit(shape, k % n, k / n % n, k * n / cell->space->cell_size);
   return f->conditions->form->coefficients ? write_coefficients(f, cell) : WEFT_OK;
@@ -172,4 +168,10 @@ weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *
   const weft_status status = fill(&f, fixed);
   free(f.triplets);
   return status;
+}
+
+void weft_form_find_fixed(const weft_form_operator *op, int part, bool *fixed) {
+  const weft_form_arrays *arrays = &op->parts[part].arrays;
+  const weft_boundary_row *rows = weft_form_array(&op->parts[part], arrays->rows);
+  for (int i = 0; i < arrays->owned_rows + arrays->ghost_rows; i++) fixed[rows[i].node] = rows[i].replaces;
 }

@@ -2,6 +2,7 @@
 #include "lib/fem/operator.h"
 
 #include "lib/fem/rules.h"
+#include "lib/linalg/operator.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/ranks.h"
 
@@ -19,7 +20,7 @@ static weft_status mark_fixed(void *data, weft_vector *ones) {
   const size_t block = (size_t)weft_vector_block(ones);
   for (int index = 0; index < op->space->part_count; index++) {
     const weft_form_part *part = &op->parts[index];
-    const weft_boundary_row *rows = (const void *)((const char *)part->data.host + part->arrays.rows);
+    const weft_boundary_row *rows = weft_form_array(part, part->arrays.rows);
     double *owned = NULL;
     WEFT_TRY(weft_vector_acquire(ones, index, WEFT_READ_WRITE, &owned, NULL));
     for (int i = 0; i < part->arrays.owned_rows; i++)
@@ -101,16 +102,34 @@ static void pick_kernels(weft_form_operator *op, const weft_form *form) {
   }
 }
 
-static weft_status allocate(weft_space *space, weft_form_operator **op) {
-  *op = calloc(1, sizeof **op + space->part_count * sizeof *(*op)->parts);
+// NOLINTNEXTLINE(readability-non-const-parameter): it is a weft_function
+static void keep_coefficients(const double point[3], double *values, void *data) {
+  (void)point, (void)values, (void)data;
+}
+
+/* The boundaries follow the parts, and take their names from the mesh. */
+static weft_status allocate(weft_space *space, const weft_conditions *conditions, weft_form_operator **op) {
+  const weft_form *form = conditions->form;
+  *op =
+      calloc(1, sizeof **op + space->part_count * sizeof *(*op)->parts + form->boundary_count * sizeof(weft_boundary));
   WEFT_CHECK(*op, WEFT_ERROR_MEMORY, "out of memory");
+  weft_boundary *boundaries = (weft_boundary *)((*op)->parts + space->part_count);
+  for (int i = 0; i < form->boundary_count; i++) {
+    const int number = conditions->boundaries[i];
+    boundaries[i] = (weft_boundary){number < 0 ? NULL : space->mesh->coarse->boundary_names[number],
+                                    form->boundaries[i].condition, .robin = form->boundaries[i].robin};
+  }
   (*op)->space = space;
+  (*op)->form =
+      (weft_form){form->mass, form->diffusion,      form->quadrature, form->coefficients ? keep_coefficients : NULL,
+                  NULL,       form->boundary_count, boundaries};
+  (*op)->has_physics = form->physics != NULL;
   return WEFT_OK;
 }
 
 static weft_status build(weft_space *space, const weft_conditions *conditions, weft_vector *fixed,
                          weft_form_operator **made) {
-  WEFT_TRY_ALL(space->context, allocate(space, made));
+  WEFT_TRY_ALL(space->context, allocate(space, conditions, made));
   weft_form_operator *op = *made;
   fill_rules(op, conditions->form);
   pick_kernels(op, conditions->form);
@@ -129,12 +148,16 @@ weft_status weft_form_create_with(weft_space *space, const weft_conditions *cond
                                          destroy,
                                          .recordable = true,
                                          .takes_floats = true,
+                                         .approximate_inverse = weft_multigrid_offer,
                                          .mark_fixed = fixed ? mark_fixed : NULL,
                                          .couples_columns = physics && physics->components > 1};
   weft_form_operator *made = NULL;
   weft_status status = build(space, conditions, fixed, &made);
   if (status == WEFT_OK) status = weft_operator_create(space->layout, &methods, made, op);
-  if (status != WEFT_OK) destroy(made);
+  if (status == WEFT_OK && made)
+    made->as_operator = *op;
+  else
+    destroy(made);
   return status;
 }
 
@@ -149,4 +172,10 @@ weft_status weft_form_create_operator(weft_space *space, const weft_form *form, 
   if (status == WEFT_OK) status = weft_form_create_with(space, &conditions, conditions.fixed, op);
   weft_vector_destroy(conditions.fixed);
   return status;
+}
+
+weft_status weft_form_operator_of(const char *call, const weft_operator *op, const weft_form_operator **form) {
+  WEFT_CHECK(op && op->methods.apply == apply, WEFT_ERROR_ARGUMENT, "%s needs the operator of a form", call);
+  *form = op->data;
+  return WEFT_OK;
 }

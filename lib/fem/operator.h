@@ -11,10 +11,37 @@ typedef struct {
 
 typedef struct {
   weft_space *space;
+  weft_operator *as_operator;
   weft_form_plan plans[2]; /* for doubles, and for floats */
   bool supports[2];
+  /* The form, without what was the application's: it has no physics or boundary values, and its function for the
+   * coefficients changes none. */
+  weft_form form;
+  bool has_physics;
   weft_form_part parts[];
 } weft_form_operator;
+
+/* Fails, naming `call`, unless `op` is from weft_form_create_operator(). */
+weft_status weft_form_operator_of(const char *call, const weft_operator *op, const weft_form_operator **form);
+
+/* An array of a part's data. Tasks only read that, so the host may do so at any time. */
+static inline void *weft_form_array(const weft_form_part *part, size_t offset) {
+  return (char *)part->data.host + offset;
+}
+
+/* Of one cell, at all its points. */
+static inline int weft_form_coefficient_count(const weft_form_operator *op) {
+  return op->plans[0].coefficient_count * weft_power(op->plans[0].rules[WEFT_CURVED].points, op->space->dimension);
+}
+
+/* The first of a cell's coefficients. The others follow point by point, the part's `group` apart. */
+static inline double *weft_form_coefficients(const weft_form_operator *op, int part, weft_local slot) {
+  return (double *)weft_form_array(&op->parts[part], op->parts[part].arrays.coefficients) +
+         weft_interleaved(slot, weft_form_coefficient_count(op), op->space->parts[part].plan.group);
+}
+
+/* Sets fixed[node] for a part's Dirichlet nodes, ghosts included. */
+void weft_form_find_fixed(const weft_form_operator *op, int part, bool *fixed);
 
 /* Makes the operator of the conditions' form. Without `fixed` it leaves Dirichlet nodes free. Collective. */
 weft_status weft_form_create_with(weft_space *space, const weft_conditions *conditions, weft_vector *fixed,
@@ -25,6 +52,9 @@ weft_status weft_form_check(const weft_form *form);
 
 /* Makes and fills the data of the operator's parts. Not collective. */
 weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *conditions, weft_vector *fixed);
+
+/* The `approximate_inverse` method: multigrid, if it applies and pays. */
+weft_status weft_multigrid_offer(void *form, int block, weft_operator **inverse);
 
 /* y = A x, or the diagonal if x is NULL. Collective. Submits tasks and returns at once. */
 weft_status weft_form_submit(weft_form_operator *op, weft_vector *x, weft_vector *y);

@@ -10,8 +10,7 @@ weft_rule weft_quadrature_rule(const weft_space *space, weft_quadrature quadratu
   return weft_rule_gauss(space->nodes.count + (quadrature == WEFT_QUADRATURE_GAUSS_FINE));
 }
 
-/* Makes the symmetry exact, whatever the rounding was, and folds the matrix for the even-odd contraction. */
-static void put_folded(weft_line_matrix matrix, int parity, double *table) {
+void weft_rule_fold(weft_line_matrix matrix, int parity, double *table) {
   const int size = matrix.rows * matrix.columns;
   for (int k = 0; 2 * k < size; k++) {
     matrix.entries[k] = (matrix.entries[k] + parity * matrix.entries[size - 1 - k]) / 2;
@@ -40,8 +39,8 @@ static void fill_separable(const weft_space *space, const weft_rule *points, dou
   weft_line_matrix stiffness = product(&slopes, points->weights, &slopes);
   for (int at = 0; at < n * n; at++) stiffness.entries[at] /= points->weights[at / n];
   stiffness = product(&stiffness, NULL, &values);
-  put_folded(product(&values, points->weights, &values), 1, tables + WEFT_TABLE_VALUES);
-  put_folded(product(&back, NULL, &stiffness), 1, tables + WEFT_TABLE_SLOPES);
+  weft_rule_fold(product(&values, points->weights, &values), 1, tables + WEFT_TABLE_VALUES);
+  weft_rule_fold(product(&back, NULL, &stiffness), 1, tables + WEFT_TABLE_SLOPES);
 }
 
 void weft_cell_rule_fill(const weft_space *space, weft_quadrature quadrature, bool separable, weft_cell_rule *rule) {
@@ -52,8 +51,8 @@ void weft_cell_rule_fill(const weft_space *space, weft_quadrature quadrature, bo
   if (separable) {
     fill_separable(space, &points, tables);
   } else {
-    put_folded(weft_basis_values(&space->nodes, q, points.points), 1, tables + WEFT_TABLE_VALUES);
-    put_folded(weft_basis_slopes(&points), -1, tables + WEFT_TABLE_SLOPES);
+    weft_rule_fold(weft_basis_values(&space->nodes, q, points.points), 1, tables + WEFT_TABLE_VALUES);
+    weft_rule_fold(weft_basis_slopes(&points), -1, tables + WEFT_TABLE_SLOPES);
   }
   memcpy(tables + WEFT_TABLE_HALF, space->half.entries, sizeof *tables * n * n);
   memcpy(tables + WEFT_TABLE_POINTS, points.points, sizeof *tables * q);

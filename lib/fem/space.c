@@ -14,6 +14,11 @@ typedef struct {
   weft_global *global;  /* for each of the forest's nodes */
   weft_local **members; /* for each part */
   weft_layout_part *parts;
+
+  /* Where the nodes are picked from those of a higher degree. */
+  const weft_space *higher;
+  weft_local *picks;          /* for each of its forest's nodes: 1 + the node here, or 0 */
+  weft_global *higher_global; /* likewise, the global index here */
 } numbering;
 
 static weft_local first_leaf(const weft_space *space, int part) {
@@ -64,9 +69,58 @@ static weft_status list_ghosts(const weft_space *space, numbering *n) {
   return WEFT_OK;
 }
 
+/* In a direction, node i is picked from `high` nodes by a rule that is the same from either end, as cells that meet may
+ * run opposite ways. */
+static int pick(int high, int low, int i) { return 2 * i + 1 == low ? high / 2 : 2 * i < low ? i : high - low + i; }
+
+/* Vertices, edges and faces are the same at any degree, so p4est need not find them again: that takes it up to 20 us a
+ * cell. */
+static weft_status pick_nodes(const weft_space *space, numbering *n) {
+  const weft_forest_nodes *from = &n->higher->forest_nodes;
+  const int high = n->higher->nodes.count, low = space->nodes.count;
+  weft_forest_nodes *nodes = &n->rank.nodes;
+  weft_local *cell_nodes = NULL;
+  int places[WEFT_CUBE];
+  WEFT_NEW(&n->pool, cell_nodes, (size_t)space->mesh->leaf_count * space->cell_size);
+  WEFT_NEW(&n->pool, n->picks, from->count);
+  WEFT_NEW(&n->pool, n->higher_global, from->count);
+  *nodes = (weft_forest_nodes){from->lnodes, .cell_nodes = cell_nodes};
+  for (int k = 0; k < space->cell_size; k++)
+    places[k] =
+        pick(high, low, k % low) + high * (pick(high, low, k / low % low) + high * pick(high, low, k / low / low));
+  for (int owned = 1; owned >= 0; owned--) {
+    nodes->owned_count = nodes->count;
+    for (size_t leaf = 0; leaf < (size_t)space->mesh->leaf_count; leaf++)
+      for (int k = 0; k < space->cell_size; k++) {
+        const weft_local node = from->cell_nodes[leaf * n->higher->cell_size + places[k]];
+        if ((node < from->owned_count) != owned) continue;
+        if (!n->picks[node]) n->picks[node] = ++nodes->count;
+        cell_nodes[leaf * space->cell_size + k] = n->picks[node] - 1;
+      }
+  }
+  return WEFT_OK;
+}
+
+static void share_indices(const weft_space *space, numbering *n) {
+  const weft_forest_nodes *nodes = n->higher ? &n->higher->forest_nodes : &n->rank.nodes;
+  if (weft_rank_count(space->context) == 1) return;
+  for (weft_local i = 0; n->higher && i < nodes->owned_count; i++)
+    if (n->picks[i]) n->higher_global[i] = n->global[n->picks[i] - 1];
+  space->mesh->coarse->methods->share(nodes, n->higher ? n->higher_global : n->global);
+  for (weft_local i = nodes->owned_count; n->higher && i < nodes->count; i++)
+    if (n->picks[i]) n->global[n->picks[i] - 1] = n->higher_global[i];
+}
+
 static weft_status make_layout(weft_space *space, numbering *n) {
+  const weft_coarse_mesh *coarse = space->mesh->coarse;
+  if (n->higher) {
+    WEFT_TRY_ALL(space->context, pick_nodes(space, n));
+    n->rank.nodes.first_owned = weft_ranks_offset(coarse->comm, n->rank.nodes.owned_count);
+  } else {
+    n->rank.nodes = space->forest_nodes = coarse->methods->number(space->mesh->forest, space->nodes.count - 1);
+  }
   WEFT_TRY_ALL(space->context, make_parts(space, n));
-  space->mesh->coarse->methods->share(&n->rank.nodes, n->global);
+  share_indices(space, n);
   WEFT_TRY_ALL(space->context, list_ghosts(space, n));
   return weft_layout_create(space->context, space->part_count, n->parts, &space->layout);
 }
@@ -80,7 +134,7 @@ static weft_status check_size(const weft_mesh *mesh, int degree) {
   return weft_mesh_check_memory(24 * nodes, "numbering the nodes");
 }
 
-static weft_status build(weft_space *space, weft_mesh *mesh, int degree) {
+static weft_status build(weft_space *space, weft_mesh *mesh, int degree, const weft_space *higher) {
   const weft_coarse_mesh *coarse = mesh->coarse;
   *space = (weft_space){{0},
                         coarse->context,
@@ -93,10 +147,21 @@ static weft_status build(weft_space *space, weft_mesh *mesh, int degree) {
   for (int i = 0; i <= degree; i++) lower_half[i] = (space->nodes.points[i] - 1) / 2;
   space->half = weft_basis_values(&space->nodes, degree + 1, lower_half);
 
-  numbering n = {.rank.nodes = coarse->methods->number(mesh->forest, degree)};
+  numbering n = {.higher = higher};
   const weft_status status = make_layout(space, &n);
-  coarse->methods->destroy_nodes(&n.rank.nodes);
   weft_pool_free(&n.pool);
+  return status;
+}
+
+static weft_status create(weft_mesh *mesh, int degree, const weft_space *higher, weft_space **space) {
+  weft_context *context = mesh->coarse->context;
+  weft_space *made = calloc(1, sizeof *made);
+  weft_status status = weft_agree(context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
+  if (status == WEFT_OK && made) status = build(made, mesh, degree, higher);
+  if (status == WEFT_OK)
+    *space = made;
+  else
+    weft_space_destroy(made);
   return status;
 }
 
@@ -104,17 +169,13 @@ weft_status weft_space_create(weft_mesh *mesh, int degree, weft_space **space) {
   WEFT_REQUIRE(mesh);
   WEFT_REQUIRE(space);
   *space = NULL;
-  weft_context *context = mesh->coarse->context;
-  WEFT_TRY_ALL(context, check_size(mesh, degree));
+  WEFT_TRY_ALL(mesh->coarse->context, check_size(mesh, degree));
   WEFT_TRY(weft_ranks_check_same(mesh->coarse->comm, "a space's degree", degree));
-  weft_space *made = calloc(1, sizeof *made);
-  weft_status status = weft_agree(context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK && made) status = build(made, mesh, degree);
-  if (status == WEFT_OK)
-    *space = made;
-  else
-    weft_space_destroy(made);
-  return status;
+  return create(mesh, degree, NULL, space);
+}
+
+weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_space **space) {
+  return create(higher->mesh, degree, higher, space);
 }
 
 void weft_space_destroy(weft_space *space) {
@@ -123,6 +184,7 @@ void weft_space_destroy(weft_space *space) {
     for (weft_spill *spill = space->parts[part].spills; spill; spill = spill->next) weft_buffer_destroy(&spill->buffer);
     weft_buffer_destroy(&space->parts[part].data);
   }
+  if (space->forest_nodes.lnodes) space->mesh->coarse->methods->destroy_nodes(&space->forest_nodes);
   weft_layout_destroy(space->layout);
   weft_pool_free(&space->pool);
   free(space);

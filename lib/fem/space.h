@@ -3,6 +3,7 @@
 #define WEFT_FEM_SPACE_H
 
 #include "codelets/form/codelets.h"
+#include "lib/comm/layout.h"
 #include "lib/fem/basis.h"
 #include "lib/fem/mesh.h"
 #include "lib/runtime/buffer.h"
@@ -36,11 +37,21 @@ struct weft_space {
   weft_layout *layout;
   int part_count;
   weft_space_part *parts;
+  weft_forest_nodes forest_nodes; /* {0} in a space from weft_space_create_lower() */
 };
+
+/* weft_space_create() at less cost, from a space that it made. `degree` is lower, and odd if that space's is. */
+weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_space **space);
 
 /* An array of a part's data. */
 static inline void *weft_part_array(const weft_space_part *part, size_t offset) {
   return (char *)part->data.host + offset;
+}
+
+/* The global index of one of a part's nodes. */
+static inline weft_global weft_space_node_index(const weft_space *space, int part, weft_local node) {
+  const weft_layout_part *nodes = &space->layout->parts[part];
+  return node < nodes->owned_count ? nodes->first + node : nodes->ghosts[node - nodes->owned_count];
 }
 
 /* Takes room for an array in a buffer whose items are lines of 64 bytes, and returns where it begins. */

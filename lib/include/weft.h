@@ -4,6 +4,7 @@
 
 #include <weft/config.h>
 
+#include <weft/chebyshev.h>
 #include <weft/checkpoint.h>
 #include <weft/collective.h>
 #include <weft/context.h>
@@ -13,6 +14,7 @@
 #include <weft/gas_table.h>
 #include <weft/graph.h>
 #include <weft/market.h>
+#include <weft/multigrid.h>
 #include <weft/problem.h>
 #include <weft/reactor.h>
 #include <weft/solver.h>

@@ -2,7 +2,7 @@
 #ifndef WEFT_FORM_H
 #define WEFT_FORM_H
 
-#include <weft/operator.h>
+#include <weft/matrix.h>
 #include <weft/space.h>
 
 WEFT_BEGIN_API
@@ -70,6 +70,11 @@ typedef struct {
  * columns. The rows and columns of Dirichlet nodes are those of the identity. Without coefficients and boundaries it is
  * cheap to make. Collective. Copies what it needs of `form`; `space` must outlive it. */
 weft_status weft_form_create_operator(weft_space *space, const weft_form *form, weft_operator **op);
+
+/** Assembles the matrix of a form's operator, in doubles or floats. Each part of its layout has the nodes of that part
+ * of the space, in their order; a physics' components follow each other within a node. Entries that are exactly zero
+ * are left out. A physics needs its CPU kernel for doubles. Collective. The matrix needs nothing else to live. */
+weft_status weft_form_create_matrix(weft_operator *op, weft_type type, weft_matrix **matrix);
 
 /** Makes b, of doubles, the right-hand side for that operator: the integral of `source` v, where NULL is zero, with the
  *  boundaries' values. The solution then has g at the Dirichlet nodes. Collective. Waits for b. */
