@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const benchmark laplace_benchmark;
+extern const benchmark laplace_benchmark, poisson_benchmark;
 extern const benchmark vector_benchmark, react_benchmark;
 extern const benchmark spmv_benchmark;
 extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
@@ -13,6 +13,7 @@ extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, o
 static const benchmark *const benchmarks[] = {
 #ifdef WEFT_HAVE_P4EST
     &laplace_benchmark,
+    &poisson_benchmark,
 #endif
     &vector_benchmark,
     &graph_benchmark,

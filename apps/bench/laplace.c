@@ -1,27 +1,13 @@
 /* The benchmark of the 3D Laplace operator: CEED's BP3, with p + 2 Gauss points, and BP5, with p + 1 Lobatto points.
  * usage: weft bench laplace [SHAPE|FILE.msh [DEGREE]] */
-#include "apps/bench/bench.h"
 #include "apps/bench/laplace_box.h"
+#include "apps/bench/shapes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
-  const char *name;
-  void (*map)(double point[3], void *data);
-  bool curved, hanging;
-  bool is_file; /* named by `name` */
-} shape;
-
-static const shape shapes[] = {{"cartesian"},
-                               {"affine", laplace_shear},
-                               {"trilinear", laplace_bend},
-                               {"curved", laplace_bend, true},
-                               {"hanging", laplace_bend, false, true}};
-
-typedef struct {
-  const shape *shape;
+  const bench_shape *shape;
   int degree, cells;
   double budget;
   weft_mesh *mesh;
@@ -59,42 +45,8 @@ static weft_status time_operator(const command_line *line, problem *p, bool loba
                       p->shape->name, "degree", p->degree, "points", p->degree + (lobatto ? 1 : 2), "cells", p->cells));
 }
 
-/* A box's cells are numbered in blocks of 8^3. Leaving one in eight coarse in each direction makes a third hang. */
-static bool stays_coarse(weft_local index) {
-  return (index & 0111) == 0111 || (index & 0222) == 0222 || (index & 0444) == 0444;
-}
-
-static weft_status refine(weft_context *context, problem *p) {
-  const weft_local count = weft_mesh_local_cell_count(p->mesh);
-  weft_mark *marks = calloc((size_t)count + 1, sizeof *marks);
-  for (weft_local i = 0; marks && i < count; i++)
-    marks[i] = p->shape->hanging && stays_coarse(i) ? WEFT_KEEP : WEFT_REFINE;
-  weft_mesh *finer = NULL;
-  weft_status status = weft_agree(context, marks ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK) status = weft_mesh_adapt(p->mesh, marks, &finer);
-  free(marks);
-  weft_mesh_destroy(p->mesh);
-  p->mesh = finer;
-  return status;
-}
-
-/* A file's mesh is refined until it is near the box in size. */
-static weft_status make_mesh(weft_context *context, problem *p) {
-  if (p->shape->is_file) {
-    WEFT_TRY(weft_mesh_read_gmsh(context, p->shape->name, &p->mesh));
-    WEFT_CHECK(weft_mesh_dimension(p->mesh) == 3, WEFT_ERROR_INPUT, "%s: the benchmark takes hexahedra",
-               p->shape->name);
-    while ((double)weft_mesh_cell_count(p->mesh) < pow(p->cells, 3) / 3) WEFT_TRY(refine(context, p));
-    return WEFT_OK;
-  }
-  const int n = p->shape->hanging ? (p->cells + 15) / 16 * 8 : p->cells;
-  const weft_box box = {3, {n, n, n}, {0}, {1, 1, 1}, .map = p->shape->map, .curved = p->shape->curved};
-  WEFT_TRY(weft_mesh_create_box(context, &box, &p->mesh));
-  return p->shape->hanging ? refine(context, p) : WEFT_OK;
-}
-
 static weft_status time_problem(const command_line *line, problem *p) {
-  WEFT_TRY(make_mesh(line->context, p));
+  WEFT_TRY(bench_shape_mesh(line->context, p->shape, p->cells, &p->mesh));
   WEFT_TRY(weft_space_create(p->mesh, p->degree, &p->space));
   WEFT_TRY(weft_vector_create(weft_space_layout(p->space), 1, &p->x));
   WEFT_TRY(weft_vector_create(weft_space_layout(p->space), 1, &p->y));
@@ -122,12 +74,9 @@ static weft_status run(const command_line *line, bool quick) {
   const int degree = line->operand_count > 2 ? (int)strtol(line->operands[2], NULL, 10) : quick ? 4 : 0;
   WEFT_CHECK(degree >= 0 && degree <= WEFT_MAX_DEGREE, WEFT_ERROR_ARGUMENT, "the degree is from 1 to 8, not %d",
              degree);
-  shape chosen[] = {shapes[gpu], shapes[2], shapes[3]};
-  if (only) chosen[0] = (shape){only, .is_file = true};
-  for (size_t i = 0; only && i < sizeof shapes / sizeof *shapes; i++)
-    if (strcmp(only, shapes[i].name) == 0) chosen[0] = shapes[i];
-  WEFT_CHECK(!chosen[0].is_file || strchr(chosen[0].name, '.'), WEFT_ERROR_ARGUMENT,
-             "the shape is cartesian, affine, trilinear, curved, hanging or a Gmsh file, not '%s'", chosen[0].name);
+  const char *const names[] = {only ? only : gpu ? "affine" : "cartesian", "trilinear", "curved"};
+  bench_shape chosen[3];
+  for (int i = 0; i < 3; i++) WEFT_TRY(bench_shape_find(names[i], &chosen[i]));
   for (int p = degree ? degree : 2; p <= (degree ? degree : WEFT_MAX_DEGREE); p += gpu ? 1 : 2)
     for (int i = 0; i < (only ? 1 : 2 + gpu); i++)
       WEFT_TRY(run_problem(line, (problem){&chosen[i], p, 4 * (int)lround((gpu ? 64.0 : 32.0) / p), gpu ? 0.05 : 0.4}));
