@@ -21,10 +21,13 @@ WEFT_ADD_FLAGS([WEFT_WARNINGS], [-Wno-format-truncation -Wno-psabi])
 AS_IF([test "$enable_werror" = yes], [WEFT_WARNINGS="$WEFT_WARNINGS -Werror"])
 AC_SUBST([WEFT_WARNINGS])
 
+AC_ARG_ENABLE([dispatch],
+  [AS_HELP_STRING([--disable-dispatch], [compile the kernels once, for the instruction set that CFLAGS gives])])
+test "$host_cpu" = x86_64 || enable_dispatch=no
 weft_instruction_sets=baseline
-AS_IF([test "$host_cpu" = x86_64], [
+AS_IF([test "$enable_dispatch" != no], [
   weft_instruction_sets="baseline, AVX2 and AVX-512, picked at run time"
-  AC_DEFINE([WEFT_HAVE_X86], [1], [Built for x86-64.])
+  AC_DEFINE([WEFT_HAVE_X86], [1], [The kernels are also built for AVX2 and AVX-512.])
 ])
-AM_CONDITIONAL([HAVE_X86], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([HAVE_X86], [test "$enable_dispatch" != no])
 ])

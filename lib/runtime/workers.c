@@ -72,7 +72,7 @@ void weft_workers_need_gpus(int change) {
 
 void weft_workers_relax(double since) {
   if (workers.crowded || weft_clock() - since > YIELD_AFTER) sched_yield();
-#ifdef WEFT_HAVE_X86
+#ifdef __x86_64__
   else
     __builtin_ia32_pause();
 #endif
