@@ -26,6 +26,9 @@ static weft_status check_map(const weft_map *map) {
     WEFT_TRY(weft_vector_check_dense(v->vector));
     WEFT_CHECK((unsigned)v->ghosts <= WEFT_GHOSTS_AS_THEY_ARE, WEFT_ERROR_ARGUMENT, "%d is not a weft_ghost_use",
                (int)v->ghosts);
+    for (const weft_map_vector *w = map->vectors; w < map->vectors + map->vector_count; w++)
+      WEFT_CHECK(v->vector != w->vector || v->access != WEFT_WRITE || w->access != WEFT_READ, WEFT_ERROR_ARGUMENT,
+                 "weft_vector_map: vector %d is read too, so it needs WEFT_READ_WRITE", (int)(v - map->vectors));
   }
   for (int s = 0; s < map->scalar_count; s++)
     WEFT_CHECK(map->scalars[s] && map->scalars[s]->context == map->vectors->vector->layout->context,

@@ -91,7 +91,7 @@ static weft_status submit_end_of_cycle(weft_solver *solver) {
 
 static weft_status submit_cycle(weft_solver *solver) {
   const weft_krylov_progress *progress = solver->progress.host;
-  WEFT_TRY(weft_graph_repeat(solver->iteration, &progress->iterating, &solver->state));
+  WEFT_TRY(weft_graph_repeat(solver->iteration, &progress->iterating));
   return submit_end_of_cycle(solver);
 }
 
@@ -109,7 +109,7 @@ static weft_status replay_cycles(weft_solver *solver) {
     WEFT_TRY(record(solver, weft_solver_submit_iteration, &solver->iteration));
     WEFT_TRY(record(solver, submit_cycle, &solver->cycle));
   }
-  return weft_graph_repeat(solver->cycle, &progress->cycling, &solver->state);
+  return weft_graph_repeat(solver->cycle, &progress->cycling);
 }
 
 static weft_status read_ticket(weft_solver *solver, int iteration, bool *going) {

@@ -2,7 +2,9 @@
 #include "lib/runtime/alarm.h"
 
 #include "lib/runtime/context.h"
+#include "lib/runtime/gpu.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/resident.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -23,6 +25,12 @@ void weft_alarm_raise(weft_context *context, weft_status status, const char *mes
   }
   *weft_alarm_flag(context) = 1;
   pthread_mutex_unlock(&mutex);
+}
+
+void weft_alarm_check_launches(weft_context *context) {
+  const int worker = starpu_worker_get_id();
+  const weft_status status = worker >= 0 && weft_worker_is_gpu(worker) ? weft_gpu_check_launches() : WEFT_OK;
+  if (status != WEFT_OK) weft_alarm_raise(context, status, weft_error_message());
 }
 
 /* Leaves the calling thread's message as it was. */

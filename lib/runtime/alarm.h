@@ -19,6 +19,9 @@ volatile int *weft_alarm_flag(weft_context *context);
 /* For host code in a task: raises the flag, and keeps this error for the next wait unless an earlier one is kept. */
 void weft_alarm_raise(weft_context *context, weft_status status, const char *message);
 
+/* On a GPU's worker: raises the alarm if CUDA has refused to start a kernel, which StarPU does not notice. */
+void weft_alarm_check_launches(weft_context *context);
+
 void weft_alarm_watch(weft_context *context, weft_watcher *watcher);
 
 /* Call it once the owner's tasks that may fail are done. An error that nobody has heard of yet is kept for the next

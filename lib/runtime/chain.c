@@ -75,12 +75,14 @@ static bool capture_links(weft_chain *chain, const volatile int *condition, cons
   return !condition || weft_loop_close(&loop);
 }
 
+/* A launch that fails is left out of the capture. The chain then runs without one, where the failure is reported. */
 static void capture(weft_chain *chain, void *buffers[], cudaStream_t stream) {
+  weft_alarm_check_launches(chain->graph->context);
   cudaGraph_t captured = NULL;
   if (cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal) == cudaSuccess) {
     const bool whole = capture_links(chain, chain->condition, chain->links, chain->links + chain->link_count, buffers);
     if (cudaStreamEndCapture(stream, &captured) == cudaSuccess && whole) {
-      cudaGraphInstantiateWithFlags(&chain->launchable, captured, 0);
+      if (cudaGetLastError() == cudaSuccess) cudaGraphInstantiateWithFlags(&chain->launchable, captured, 0);
       cudaGraphDestroy(captured);
     }
   }

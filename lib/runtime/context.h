@@ -35,6 +35,7 @@ struct weft_context {
   struct weft_graph *recording; /* the innermost that is being recorded */
   struct weft_gate *last_gate;  /* of the last replay, if no other work has been submitted since */
   bool handles_exposed;         /* the application may submit tasks that Weft does not see */
+  uint32_t lottery;             /* picks one task in 16, in step with no loop */
 
   weft_buffer alarm; /* one pinned int, used outside StarPU */
   weft_watcher *watchers;

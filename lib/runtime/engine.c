@@ -154,6 +154,7 @@ weft_status weft_engine_start(MPI_Comm comm, MPI_Comm node, const weft_share *sh
   if (status == WEFT_OK && start)
     status = start_starpu_in_turn(all_start ? comm : MPI_COMM_SELF, all_start ? node : MPI_COMM_SELF, share);
   if (status == WEFT_OK && engine.users == 1) status = weft_workers_attach(share->shares_cores);
+  if (status == WEFT_OK && engine.users == 1) status = weft_runners_start();
   if (!engine.owns_starpu) weft_workers_expect_strangers();
   status = weft_ranks_agree(comm, status);
   if (status != WEFT_OK) weft_engine_stop();

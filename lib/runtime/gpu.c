@@ -97,6 +97,15 @@ size_t weft_gpu_free_bytes(int device) {
   return unused;
 }
 
+weft_status weft_gpu_check_launches(void) {
+  const cudaError_t error = cudaGetLastError();
+  WEFT_CHECK(error != cudaErrorMemoryAllocation, WEFT_ERROR_MEMORY, "out of GPU memory");
+  WEFT_CHECK(error == cudaSuccess || error == cudaErrorNotReady, WEFT_ERROR_RUNTIME, "a GPU kernel did not start: %s%s",
+             cudaGetErrorString(error),
+             error == cudaErrorNoKernelImageForDevice ? "; see configure's --with-cuda-arch" : "");
+  return WEFT_OK;
+}
+
 weft_status weft_gpu_mark(int device, void *stream, void **event) {
   const int before = switch_to(device);
   cudaError_t error = *event ? cudaSuccess : cudaEventCreateWithFlags((cudaEvent_t *)event, cudaEventDisableTiming);
@@ -132,6 +141,8 @@ size_t weft_gpu_free_bytes(int device) {
   (void)device;
   return 0;
 }
+
+weft_status weft_gpu_check_launches(void) { return WEFT_OK; }
 
 weft_status weft_gpu_mark(int device, void *stream, void **event) {
   (void)device, (void)stream, (void)event;

@@ -28,6 +28,9 @@ void weft_gpu_free(void *memory);
 
 size_t weft_gpu_free_bytes(int device);
 
+/* Fails if a CUDA call of this thread has, since the last check. */
+weft_status weft_gpu_check_launches(void);
+
 /* Marks the point that `stream` has reached, in `*event`, which is made if it is NULL. */
 weft_status weft_gpu_mark(int device, void *stream, void **event);
 

@@ -16,10 +16,10 @@ weft_status weft_graph_close(weft_context *context, weft_status status, weft_gra
 /* Submits the graph's tasks one by one, so that other work can depend on some of them only. */
 weft_status weft_graph_unroll(weft_graph *graph);
 
-/* Replays the graph for as long as `*condition` is not 0, perhaps never. The workers look before each pass. Only tasks
- * that write `guard` may change the condition, and the graph has one. It lies in a pinned buffer, where a GPU can read
- * it. Submits tasks and returns at once. */
-weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard);
+/* Replays the graph for as long as `*condition` is not 0, perhaps never. The workers look before each pass. The
+ * condition lies in a pinned buffer, where a GPU can read it. Only tasks that write that buffer may change it, and the
+ * graph has one. Submits tasks and returns at once. */
+weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition);
 
 /* Fails while a graph is being recorded. */
 weft_status weft_graph_check_may_wait(const weft_context *context);

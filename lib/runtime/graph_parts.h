@@ -16,8 +16,7 @@
 typedef struct weft_step {
   weft_task task;
   weft_graph *child;
-  const volatile int *condition; /* with `guard`, as for weft_graph_repeat() */
-  weft_buffer *guard;
+  const volatile int *condition; /* as for weft_graph_repeat() */
   weft_trace_label label;
   struct weft_step *next; /* in the graph */
 } weft_step;

@@ -128,7 +128,7 @@ static int sole_gpu(const weft_graph *graph, bool loops) {
   return chain && weft_worker_is_gpu(worker) && (WEFT_GPU_LOOPS || !loops) ? worker : WEFT_ANY_WORKER;
 }
 
-weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, weft_buffer *guard) {
+weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition) {
   WEFT_TRY(check_whole(graph));
   for (const note *n = graph->notes; graph->context->recording && n; n = n->next)
     WEFT_TRY(weft_graph_note(graph->context, n->object));
@@ -139,21 +139,20 @@ weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition, 
   if (!recording) return weft_graph_launch(graph, condition);
   const weft_task task = {
       .worker = sole_gpu(graph, condition), .buffers = graph->buffers, .buffer_count = graph->buffer_count};
-  WEFT_TRY(append(recording, (weft_step){.task = task, .child = graph, .condition = condition, .guard = guard}));
+  WEFT_TRY(append(recording, (weft_step){.task = task, .child = graph, .condition = condition}));
   graph->references++;
   return WEFT_OK;
 }
 
 weft_status weft_graph_replay(weft_graph *graph) {
   WEFT_REQUIRE(graph);
-  return weft_graph_repeat(graph, NULL, NULL);
+  return weft_graph_repeat(graph, NULL);
 }
 
 weft_status weft_graph_unroll(weft_graph *graph) {
   WEFT_TRY(check_whole(graph));
   for (const weft_step *step = graph->first_step; step; step = step->next)
-    WEFT_TRY(step->child ? weft_graph_repeat(step->child, step->condition, step->guard)
-                         : weft_submit(graph->context, &step->task));
+    WEFT_TRY(step->child ? weft_graph_repeat(step->child, step->condition) : weft_submit(graph->context, &step->task));
   return WEFT_OK;
 }
 

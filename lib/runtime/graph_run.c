@@ -92,6 +92,11 @@ static void run_job(weft_job *job) {
   if (!weft_pending_end_diversion()) finish_node(node);
 }
 
+static void finish_task(void *node) {
+  weft_alarm_check_launches(((weft_node *)node)->graph->context);
+  finish_node(node);
+}
+
 static void start_task(weft_node *node) {
   if (weft_reusable_task_submit(&node->task)) return;
   weft_error_set("no worker can run the codelet %s", starpu_task_get_name(node->task.tasks[0]));
@@ -115,7 +120,7 @@ static weft_status equip_job(weft_node *node) {
   WEFT_NEW(&node->graph->pool, node->interfaces, task->buffer_count);
   for (int i = 0; i < task->buffer_count; i++)
     node->interfaces[i] = starpu_data_get_interface_on_node(task->buffers[i].handle, STARPU_MAIN_RAM);
-  return weft_runner_prepare(task->worker);
+  return WEFT_OK;
 }
 
 weft_status weft_graph_equip(weft_graph *graph) {
@@ -124,7 +129,7 @@ weft_status weft_graph_equip(weft_graph *graph) {
     if (node->kind != WEFT_NODE_TASK && node->kind != WEFT_NODE_CHAIN) continue;
     weft_task task = node->steps[0]->task;
     if (node->kind == WEFT_NODE_CHAIN) WEFT_TRY(weft_chain_create(node, &task));
-    WEFT_TRY(weft_reusable_task_make(&task, finish_node, node, &node->task));
+    WEFT_TRY(weft_reusable_task_make(&task, finish_task, node, &node->task));
     if (graph->context->trace) weft_trace_watch_node(graph->context->trace, node);
   }
   return WEFT_OK;
@@ -190,8 +195,5 @@ weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition) 
   task->callback_func = gate_closed;
   task->prologue_callback_arg = task->callback_arg = gate;
   starpu_task_end_dep_add(task, 1);
-  weft_backlog_add(&context->backlog, GATE_WEIGHT);
-  const int error = starpu_task_submit(task);
-  WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU refused a replay (error %d)", error);
-  return WEFT_OK;
+  return weft_submit_made(context, task, GATE_WEIGHT);
 }

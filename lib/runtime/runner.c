@@ -5,6 +5,7 @@
 #include "lib/runtime/task.h"
 #include "lib/runtime/workers.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 static const double PATIENCE = 200e-6;
@@ -63,11 +64,14 @@ static void run_jobs(void *buffers[], void *arguments) {
   current = NULL;
 }
 
-weft_status weft_runner_prepare(int worker) {
+weft_status weft_runners_start(void) {
   static struct starpu_codelet codelet = {.name = "replay", .cpu_funcs = {run_jobs}};
-  if (runners[worker].task.tasks[0]) return WEFT_OK;
-  return weft_reusable_task_make(&(weft_task){.foreign = &codelet, .worker = worker, .priority = WEFT_PRIORITY_BORDER},
-                                 NULL, NULL, &runners[worker].task);
+  for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
+    const weft_task task = {.foreign = &codelet, .worker = worker, .priority = WEFT_PRIORITY_BORDER};
+    WEFT_TRY(weft_reusable_task_make(&task, NULL, NULL, &runners[worker].task));
+    atomic_store(&runners[worker].running, false);
+  }
+  return WEFT_OK;
 }
 
 void weft_runner_post(int worker, weft_job *job) {
@@ -84,6 +88,11 @@ void weft_runner_post(int worker, weft_job *job) {
 
 void weft_runners_expect(int change) { atomic_fetch_add(&expected, change); }
 
+/* A thread that lost its core after posting may start a runner long after its job has run. None can while `running` is
+ * set. */
 void weft_runners_stop(void) {
-  for (runner *r = runners; r < runners + STARPU_NMAXWORKERS; r++) weft_reusable_task_destroy(&r->task);
+  for (runner *r = runners; r < runners + STARPU_NMAXWORKERS && r->task.tasks[0]; r++) {
+    while (atomic_exchange(&r->running, true)) sched_yield();
+    weft_reusable_task_destroy(&r->task);
+  }
 }

@@ -12,8 +12,8 @@ typedef struct weft_job {
   struct weft_job *next;
 } weft_job;
 
-/* Makes the worker's runner, unless it has one. */
-weft_status weft_runner_prepare(int worker);
+/* Once StarPU runs. Stop them even if this fails. */
+weft_status weft_runners_start(void);
 
 /* From any thread. Allocates nothing. */
 void weft_runner_post(int worker, weft_job *job);

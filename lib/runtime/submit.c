@@ -3,30 +3,58 @@
 
 #include "lib/runtime/context.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/resident.h"
 #include "lib/runtime/task.h"
 
 int weft_home(const weft_context *context, int part) { return context->homes[part % context->home_count]; }
 
-bool weft_home_is_gpu(const weft_context *context, int part) {
-  return starpu_worker_get_type(weft_home(context, part)) == STARPU_CUDA_WORKER;
+bool weft_home_is_gpu(const weft_context *context, int part) { return weft_worker_is_gpu(weft_home(context, part)); }
+
+static void finished(void *context) {
+  weft_alarm_check_launches(context);
+  weft_backlog_remove(&((weft_context *)context)->backlog, 1);
 }
 
-static void finished(void *backlog) { weft_backlog_remove(backlog, 1); }
+/* A StarPU with FxT keeps 32 bytes for every task that has read a handle, until one uses it in another mode. For data
+ * that is never written again that is a leak. So now and then the idle handles of a task are taken in another mode,
+ * which makes nothing wait. The application may hold handles that it knows in ways that would. */
+static void forget_readers(weft_context *context, struct starpu_task *task) {
+#ifdef STARPU_USE_FXT
+  context->lottery = context->lottery * 1664525 + 1013904223;
+  if (context->lottery >> 28 || context->handles_exposed || (context->trace && weft_trace_unrolls(context->trace)))
+    return;
+  for (int i = 0; i < task->nbuffers; i++) {
+    starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
+    if ((task->dyn_modes ? task->dyn_modes : task->modes)[i] == STARPU_R &&
+        starpu_data_get_sequential_consistency_flag(handle) &&
+        starpu_data_acquire_on_node_try(handle, STARPU_ACQUIRE_NO_NODE, STARPU_R | STARPU_COMMUTE) == 0)
+      starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
+  }
+#else
+  (void)context, (void)task;
+#endif
+}
+
+weft_status weft_submit_made(weft_context *context, struct starpu_task *task, int weight) {
+  weft_backlog_add(&context->backlog, weight);
+  forget_readers(context, task);
+  const int error = starpu_task_submit(task);
+  if (error == 0) return WEFT_OK;
+  weft_backlog_remove(&context->backlog, weight);
+  weft_error_set("no worker can run the codelet %s (StarPU error %d)", task->cl->name ? task->cl->name : "unnamed",
+                 error);
+  weft_task_discard(task);
+  return WEFT_ERROR_RUNTIME;
+}
 
 weft_status weft_submit_now(weft_context *context, const weft_task *task) {
   struct starpu_task *made = NULL;
   WEFT_TRY(weft_task_make(task, &made));
   if (context->trace) weft_trace_watch_task(context->trace, made, task);
   made->callback_func = finished;
-  made->callback_arg = &context->backlog;
+  made->callback_arg = context;
   context->last_gate = NULL;
-  weft_backlog_add(&context->backlog, 1);
-  const int error = starpu_task_submit(made);
-  if (error == 0) return WEFT_OK;
-  weft_backlog_remove(&context->backlog, 1);
-  weft_task_discard(made);
-  return WEFT_FAIL(WEFT_ERROR_RUNTIME, "no worker can run the codelet %s (StarPU error %d)", weft_task_name(task),
-                   error);
+  return weft_submit_made(context, made, 1);
 }
 
 weft_status weft_submit(weft_context *context, const weft_task *task) {

@@ -50,7 +50,19 @@ void weft_task_discard(struct starpu_task *task) {
   starpu_task_destroy(task);
 }
 
+/* StarPU reads a memory node for each buffer, even from a codelet that names none, and so past the end of `nodes`. A
+ * handle that is listed twice with different ones makes the task wait for itself. */
+static weft_status extend_nodes(const weft_task *description) {
+  static int zeros[1 << 22]; /* never written, so they take no memory */
+  WEFT_CHECK(description->buffer_count <= WEFT_COUNT(zeros), WEFT_ERROR_UNSUPPORTED,
+             "a task or a graph uses %d buffers, and the limit is %d", description->buffer_count, WEFT_COUNT(zeros));
+  struct starpu_codelet *codelet = weft_task_codelet(description);
+  if (!codelet->specific_nodes && !codelet->dyn_nodes) codelet->dyn_nodes = zeros;
+  return WEFT_OK;
+}
+
 weft_status weft_task_make(const weft_task *description, struct starpu_task **task) {
+  if (description->buffer_count > STARPU_NMAXBUFS) WEFT_TRY(extend_nodes(description));
   struct starpu_task *made = starpu_task_create();
   made->cl = weft_task_codelet(description);
   made->priority = (int)description->priority;
@@ -89,7 +101,10 @@ static void await_end(const weft_reusable_task *task, unsigned long turn) {
 
 bool weft_reusable_task_submit(weft_reusable_task *task) {
   await_end(task, task->submissions % 2);
-  if (starpu_task_submit(task->tasks[task->submissions++ % 2]) == 0) return true;
+  struct starpu_task *next = task->tasks[task->submissions++ % 2];
+  free((void *)next->dyn_interfaces); /* StarPU makes a new list at each submission, and frees only the last */
+  next->dyn_interfaces = NULL;
+  if (starpu_task_submit(next) == 0) return true;
   task->submissions--;
   return false;
 }

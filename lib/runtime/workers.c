@@ -5,7 +5,7 @@
 #include "lib/runtime/workers.h"
 
 #include "lib/runtime/pending.h"
-#include "lib/runtime/submit.h"
+#include "lib/runtime/resident.h"
 
 #include <linux/futex.h>
 #include <sched.h>
@@ -42,8 +42,6 @@ double weft_clock(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static bool is_gpu(int worker) { return starpu_worker_get_type(worker) == STARPU_CUDA_WORKER; }
-
 static bool wake(int worker) {
   atomic_int *asleep = &workers.each[worker].asleep;
   if (!atomic_load(asleep) || !atomic_exchange(asleep, 0)) return false;
@@ -67,7 +65,8 @@ bool weft_workers_announced(int worker) {
 
 void weft_workers_need_gpus(int change) {
   atomic_fetch_add(&workers.gpus_needed, change);
-  for (int w = 0; change > 0 && w < workers.count && is_gpu(w); w++) wake(w); /* StarPU numbers GPUs first */
+  for (int w = 0; change > 0 && w < workers.count && weft_worker_is_gpu(w); w++)
+    wake(w); /* StarPU numbers GPUs first */
 }
 
 void weft_workers_relax(double since) {
@@ -84,7 +83,7 @@ static void nap(int worker, double idled) {
   const double seconds = idled / 4 < LONGEST_SLEEP ? idled / 4 : LONGEST_SLEEP;
   const struct timespec timeout = {.tv_nsec = (long)(seconds * 1e9)};
   atomic_store(&self->asleep, 1);
-  if (!weft_workers_announced(worker) && !(is_gpu(worker) && atomic_load(&workers.gpus_needed) > 0))
+  if (!weft_workers_announced(worker) && !(weft_worker_is_gpu(worker) && atomic_load(&workers.gpus_needed) > 0))
     syscall(SYS_futex, &self->asleep, FUTEX_WAIT_PRIVATE, 1, &timeout, NULL, 0);
   atomic_store(&self->asleep, 0);
 }
@@ -129,13 +128,13 @@ static unsigned progress(void *unused) {
   if (worker < 0) return 1;
   workers.each[worker].turns++;
   /* A GPU's current task stays set for as long as its kernels run. */
-  if (starpu_task_get_current() && !is_gpu(worker)) return 1;
-  if (!is_gpu(worker)) {
+  if (starpu_task_get_current() && !weft_worker_is_gpu(worker)) return 1;
+  if (!weft_worker_is_gpu(worker)) {
     weft_pending_poll(worker);
     return 1;
   }
   /* One thread may drive several of them, under any of their numbers. */
-  for (int w = 0; w < workers.count && is_gpu(w); w++) weft_pending_poll(w);
+  for (int w = 0; w < workers.count && weft_worker_is_gpu(w); w++) weft_pending_poll(w);
   rest_driver(worker);
   return 1;
 }

@@ -265,6 +265,61 @@ START_TEST(stalls_are_reported)
 }
 END_TEST
 
+static double three(weft_global i, int c) { return 3 + 0 * (double)(i + c); }
+
+/* More than StarPU has room for in a codelet, and all the same. */
+START_TEST(a_task_can_list_a_vector_many_times)
+{
+  skip_without_cpu_workers();
+  static struct starpu_codelet codelet = {.cpu_funcs = {add_one}, .nbuffers = STARPU_VARIABLE_NBUFFERS};
+  weft_layout *layout = NULL;
+  TEST_OK(weft_layout_create_even(test_context(), 100, &layout));
+  weft_vector *x = filled_vector(layout, 1, NULL);
+  weft_map_vector uses[100];
+  for (int i = 0; i < 100; i++) uses[i] = (weft_map_vector){x, i ? WEFT_READ : WEFT_WRITE, WEFT_GHOSTS_UNUSED};
+  TEST_FAILS(weft_vector_map(&(weft_map){&codelet, 100, uses}), WEFT_ERROR_ARGUMENT, "WEFT_READ_WRITE");
+  uses[0].access = WEFT_READ_WRITE;
+  for (int i = 0; i < 3; i++) {
+    TEST_OK(weft_vector_map(&(weft_map){&codelet, 100, uses}));
+    TEST_OK(weft_wait(test_context()));
+  }
+  ck_assert_double_eq(distance_from(x, three), 0);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
+static void launch_nothing(void *buffers[], void *arguments) {
+  (void)buffers, (void)arguments;
+#ifdef WEFT_HAVE_CUDA
+  cudaLaunchKernel(NULL, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, starpu_cuda_get_local_stream());
+#endif
+}
+
+/* Directly, and then in a replay: before its capture, during it and after it. */
+START_TEST(a_kernel_that_does_not_start_is_an_error)
+{
+  static struct starpu_codelet codelet = {
+      .cuda_funcs = {launch_nothing}, .cuda_flags = {STARPU_CUDA_ASYNC}, .nbuffers = 1, .modes = {STARPU_RW}};
+  if (starpu_cuda_worker_get_count() == 0) test_skip("no GPU");
+  weft_layout *layout = NULL;
+  weft_graph *graph = NULL;
+  TEST_OK(weft_layout_create_even(test_context(), 10, &layout));
+  weft_vector *x = filled_vector(layout, 1, NULL);
+  const weft_map map = {&codelet, 1, &(weft_map_vector){x, WEFT_READ_WRITE, WEFT_GHOSTS_UNUSED}, .fusable = true};
+  TEST_OK(weft_graph_begin(test_context()));
+  TEST_OK(weft_vector_map(&map));
+  TEST_OK(weft_graph_end(test_context(), &graph));
+  for (int i = 0; i < 4; i++) {
+    TEST_OK(i ? weft_graph_replay(graph) : weft_vector_map(&map));
+    TEST_FAILS(weft_wait(test_context()), WEFT_ERROR_RUNTIME, "did not start");
+  }
+  weft_graph_destroy(graph);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("application");
   TCase *tests = tcase_create("application");
@@ -272,6 +327,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, plain_starpu_tasks_fall_between_replays);
   tcase_add_test(tests, destroying_waits_for_tasks_in_flight);
   tcase_add_test(tests, a_codelet_that_refuses_its_worker_fails_the_replay);
+  tcase_add_test(tests, a_task_can_list_a_vector_many_times);
+  tcase_add_test(tests, a_kernel_that_does_not_start_is_an_error);
   tcase_add_test(tests, throttling_never_deadlocks_and_futures_can_be_tested);
   tcase_add_loop_test(tests, stalls_are_reported, 0, 2);
   suite_add_tcase(suite, tests);

@@ -35,7 +35,8 @@ typedef struct {
   weft_switch shared_memory;
 } weft_options;
 
-/** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. */
+/** Starts Weft on `comm`, and MPI and StarPU if they are not running. `options` may be NULL. Collective. One thread
+ *  of a process at a time may start or end a context. */
 weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context **context);
 
 /** Does weft_wait() and ends the context, whose objects must be destroyed first. If Weft started StarPU, the last

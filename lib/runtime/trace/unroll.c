@@ -24,8 +24,8 @@ static weft_status submit_steps(weft_trace *trace, const weft_graph *graph) {
   for (const weft_step *step = graph->first_step; step && status == WEFT_OK; step = step->next) {
     trace->unrolled_phase = weft_trace_phase(step->label, outer);
     trace->context->last_gate = NULL;
-    status = step->child ? weft_graph_repeat(step->child, step->condition, step->guard)
-                         : weft_submit_now(trace->context, &step->task);
+    status =
+        step->child ? weft_graph_repeat(step->child, step->condition) : weft_submit_now(trace->context, &step->task);
   }
   trace->unrolled_phase = outer;
   trace->context->last_gate = NULL;
