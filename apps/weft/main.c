@@ -98,10 +98,16 @@ static int report(weft_status status) {
   return refused ? EXIT_BAD_INPUT : EXIT_RUN_FAILED;
 }
 
+/* A process that no launcher started needs no network. Open MPI would load libraries that sleep for 0.2 s. */
+static void start_mpi(int *argc, char ***argv) {
+  if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("SLURM_PROCID")) setenv("OMPI_MCA_pml", "ob1", 0);
+  int provided = 0;
+  MPI_Init_thread(argc, argv, MPI_THREAD_MULTIPLE, &provided);
+}
+
 int main(int argc, char **argv) {
   if (answer_question(argc, argv)) return EXIT_DONE;
-  int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  start_mpi(&argc, &argv);
   command_line line = {0};
   int exit_status = report(dispatch(argc, argv, &line));
   running = NULL;
