@@ -34,6 +34,8 @@ WEFT_INLINE weft_system system_start(weft_team team, const weft_job *job) {
   return system;
 }
 
+WEFT_INLINE bool system_stays_positive(const weft_system *system) { return !system->plan->forced; }
+
 /* Reads the unknowns in the slots from `at` on, and sets each species' slots. */
 WEFT_INLINE gas_state gas_at(weft_team team, const weft_system *system, int at, bool derivatives) {
   const weft_plan *plan = system->plan;
@@ -84,6 +86,11 @@ WEFT_INLINE void system_linearise(weft_team team, weft_system *system) {
     run_program(team, plan, WEFT_PROGRAM_CHUNKS + chunk);
   }
   run_program(team, plan, WEFT_PROGRAM_SLOPE);
+}
+
+WEFT_INLINE weft_simd system_drain(weft_team team, const weft_system *system, int i) {
+  const weft_plan *plan = system->plan;
+  return plan->forced ? weft_min(*weft_slot(team, plan->slots.forcing + i), weft_splat(0)) : weft_splat(0);
 }
 
 WEFT_INLINE weft_simd system_decay(weft_team team, const weft_system *system, int i) {

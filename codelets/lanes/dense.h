@@ -38,6 +38,11 @@ WEFT_INLINE weft_system system_start(weft_team team, const weft_job *job) {
   return system;
 }
 
+WEFT_INLINE bool system_stays_positive(const weft_system *system) {
+  (void)system;
+  return false;
+}
+
 WEFT_INLINE weft_point dense_point(weft_team team, const weft_system *system, int unknowns, int results) {
   const weft_point at = {team, system->job->tables, DENSE_SIZE, unknowns, DENSE_PARAMETERS, results, DENSE_SCRATCH};
   return at;
@@ -110,6 +115,11 @@ WEFT_INLINE void dense_jacobian(weft_team team, const weft_system *system) {
 WEFT_INLINE void system_linearise(weft_team team, weft_system *system) {
   dense_slope(team, system, system->vectors.state, system->vectors.slope);
   dense_jacobian(team, system);
+}
+
+WEFT_INLINE weft_simd system_drain(weft_team team, const weft_system *system, int i) {
+  (void)team, (void)system, (void)i;
+  return weft_splat(0);
 }
 
 WEFT_INLINE weft_simd system_decay(weft_team team, const weft_system *system, int i) {

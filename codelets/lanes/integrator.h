@@ -5,6 +5,7 @@
  * A template, included once in a file, after the type `weft_system`, with the members `job` and `vectors`, and these:
  *   SYSTEM_FAST_MODES_DECAY                   a constant: whether no mode that is fast beside a step oscillates
  *   system_start(team, job)                   makes the system, and leaves every slot defined
+ *   system_stays_positive(&system)            whether the exact solution takes no unknown below zero
  *   system_load(team, &system, mask, cells)   sets `state` of the cells in `mask`; returns those that are valid
  *   system_store(team, &system, mask, cells)  writes them back; returns those that it did
  *   system_linearise(team, &system)           slope = f(state), and f'; may keep data in the first two stages
@@ -14,6 +15,7 @@
  * Those end in step, with a weft_sync(). The solve must begin with one; the others start in step.
  * These are for one unknown:
  *   system_unit(&system, i)                   what scales its absolute tolerance
+ *   system_drain(team, &system, i)            the part of f_i, not above 0, that goes on when y_i has run out
  *   system_decay(team, &system, i)            -df_i/dy_i, before the factoring
  *   system_trusted(team, &system, shift, i)   after it; the step of a cell outside this mask is rejected */
 #ifndef WEFT_LANES_INTEGRATOR_H
@@ -77,14 +79,18 @@ WEFT_INLINE weft_simd rodas_tolerance(const weft_system *system, int i, double r
   return weft_scale_add(relative, size, weft_splat(system_unit(system, i) * system->job->settings.absolute_tolerance));
 }
 
-/* The mean square of `scale` times the errors in `slope`, each over its tolerance. */
-WEFT_INLINE weft_simd rodas_norm(weft_team team, const weft_system *system, weft_simd shift, weft_simd scale,
-                                 double relative_tolerance) {
+/* The mean square of `scale` times the errors in `slope`, each over its tolerance. With `positive`, an error is at
+ * least what the step lost below zero: the last stages may settle on a root there, which leaves the estimate small. */
+WEFT_INLINE weft_simd rodas_norm(weft_team team, const weft_system *system, weft_simd h, weft_simd scale,
+                                 double relative_tolerance, bool positive) {
   const weft_vectors v = system->vectors;
+  const weft_simd shift = 1 / h * (1 / RODAS_GAMMA);
   WEFT_FOR_EACH (team, i, v.size) {
-    const weft_simd size = weft_max(weft_abs(*weft_slot(team, v.state + i)), weft_abs(*weft_slot(team, v.point + i)));
-    const weft_simd ratio =
-        scale * *weft_slot(team, v.slope + i) / rodas_tolerance(system, i, relative_tolerance, size);
+    const weft_simd from = *weft_slot(team, v.state + i), to = *weft_slot(team, v.point + i);
+    const weft_simd estimate = weft_abs(scale * *weft_slot(team, v.slope + i));
+    const weft_simd lost = weft_fma(h, system_drain(team, system, i), weft_min(from, weft_splat(0))) - to;
+    const weft_simd ratio = (positive ? weft_select(lost > estimate, lost, estimate) : estimate) /
+                            rodas_tolerance(system, i, relative_tolerance, weft_max(weft_abs(from), weft_abs(to)));
     *weft_slot(team, v.stages + i) =
         weft_select(system_trusted(team, system, shift, i), ratio * ratio, weft_splat(__builtin_nan("")));
   }
@@ -101,12 +107,13 @@ typedef struct {
  * most of the steps, though only its end matters. So where fast modes are known to decay, the error is passed two or
  * three times through (I - gamma h f')^-1, which damps a mode less than the next step's time does, and only the last
  * step answers for the rest. What lasts is an error of the embedded solution, and gets a credit for the better one that
- * is kept. */
+ * is kept. A loss below zero is never excused: there the modes of f' are no guide, and chain branching multiplies it.
+ */
 WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_simd h, weft_mask running,
                                       weft_mask last, double relative_tolerance) {
   const double credit = 4, most_excused = 1e3;
   const weft_simd shift = 1 / h * (1 / RODAS_GAMMA),
-                  whole = rodas_norm(team, system, shift, weft_splat(1), relative_tolerance);
+                  whole = rodas_norm(team, system, h, weft_splat(1), relative_tolerance, system_stays_positive(system));
   rodas_error error = {whole, weft_splat(0)};
   const weft_mask open = running & weft_not(last & (whole <= 1));
   if (weft_any(team, open) && SYSTEM_FAST_MODES_DECAY) {
@@ -118,7 +125,7 @@ WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_
       system_solve(team, system);
       scale *= shift;
     }
-    const weft_simd filtered = rodas_norm(team, system, shift, scale, credit * relative_tolerance);
+    const weft_simd filtered = rodas_norm(team, system, h, scale, credit * relative_tolerance, true);
     error.lasting =
         weft_select(open, weft_max(whole * (1 / (most_excused * most_excused)), weft_min(whole, filtered)), whole);
     error.passing = weft_max(whole - credit * credit * error.lasting, weft_splat(0));

@@ -44,6 +44,13 @@ test_the_reason_is_that_of_the_named_row() {
   grep -q ' T=1500 ' stderr
 }
 
+# A step that overshoots below zero must not pass: the negative radicals would multiply, and the gas cool by 87 K.
+test_a_long_step_of_a_dilute_gas_is_canteras() {
+  printf 'T,P,Y_H2,Y_OH,Y_H2O2,Y_HO2,Y_N2\n770,4.19e5,5.55e-4,1.01e-8,8.15e-4,2.69e-9,0.999\n' >states.csv
+  weft react "$WEFT_SOURCE/cases/mechanisms/hydrogen.yaml" states.csv --dt 15500 --mode V >out.csv
+  close_to "$(field out.csv 2 1)" 780.24205 1e-6
+}
+
 test_json_has_a_line_a_row() {
   printf 'T,P,Y_N2\n300,1e5,1\n' >states.csv
   weft react "$data/zoo.yaml" states.csv --phase global --dt 1 --json | grep -q '"T": *300.*"Y_N2": *1'
