@@ -86,7 +86,7 @@ static weft_status add_links(weft_channel *channel, weft_port *p, weft_direction
   return WEFT_OK;
 }
 
-static weft_status prepare(weft_channel *channel, const weft_plan *plan, const weft_channel_part *parts) {
+static weft_status prepare(weft_channel *channel, const weft_halo_plan *plan, const weft_channel_part *parts) {
   WEFT_TRY(weft_tags_reserve(channel->context, 2 * plan->number_count, &channel->tags));
   WEFT_NEW(&channel->pool, channel->ports, plan->part_count);
   channel->part_count = plan->part_count;

@@ -10,7 +10,7 @@ struct weft_layout {
   weft_global size;
   int part_count;
   weft_layout_part *parts;
-  weft_plan plan;
+  weft_halo_plan plan;
 };
 
 #endif

@@ -27,7 +27,7 @@ typedef struct {
   weft_context *context;
   weft_pool pool;
   const weft_located_part *parts;
-  weft_plan *plan;
+  weft_halo_plan *plan;
   weft_records pairings;
 } builder;
 
@@ -119,7 +119,7 @@ static int compare_segment_ranks(const void *a, const void *b) {
 }
 
 static weft_status number_segments(builder *b) {
-  weft_plan *plan = b->plan;
+  weft_halo_plan *plan = b->plan;
   int count = 0;
   for (int p = 0; p < plan->part_count; p++) count += plan->sides[p][WEFT_GHOST_SIDE].segment_count;
   weft_segment **all = NULL;
@@ -157,7 +157,7 @@ static weft_status build_ghost_sides(builder *b) {
 }
 
 static weft_status build_owned_sides(builder *b, weft_records *replies) {
-  weft_plan *plan = b->plan;
+  weft_halo_plan *plan = b->plan;
   for (const pairing *p = b->pairings.items; p < (pairing *)b->pairings.items + b->pairings.count; p++)
     WEFT_CHECK(p->part < plan->part_count && p->index < b->parts[p->part].owned_count, WEFT_ERROR_ARGUMENT,
                "ghost %d of part %d on rank %d is entry %d of part %d on rank %d, which has no such entry", p->ghost,
@@ -187,7 +187,8 @@ static weft_status build(builder *b) {
   return WEFT_OK;
 }
 
-weft_status weft_plan_create(weft_context *context, int part_count, const weft_located_part *parts, weft_plan *plan) {
+weft_status weft_plan_create(weft_context *context, int part_count, const weft_located_part *parts,
+                             weft_halo_plan *plan) {
   plan->part_count = part_count;
   builder b = {.context = context, .parts = parts, .plan = plan};
   const weft_status status = build(&b);
@@ -195,7 +196,7 @@ weft_status weft_plan_create(weft_context *context, int part_count, const weft_l
   return status;
 }
 
-void weft_plan_destroy(weft_plan *plan) {
+void weft_plan_destroy(weft_halo_plan *plan) {
   for (int p = 0; plan->sides && p < plan->part_count; p++)
     for (int side = 0; side < WEFT_SIDES; side++) weft_buffer_destroy(&plan->sides[p][side].table);
   weft_pool_free(&plan->pool);

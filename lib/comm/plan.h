@@ -35,10 +35,11 @@ typedef struct {
   int part_count;
   weft_side (*sides)[WEFT_SIDES];
   int number_count; /* above every segment's number, on all ranks */
-} weft_plan;
+} weft_halo_plan;
 
 /* `plan` starts as {0}. Collective. Destroy the plan even if this fails. */
-weft_status weft_plan_create(weft_context *context, int part_count, const weft_located_part *parts, weft_plan *plan);
-void weft_plan_destroy(weft_plan *plan);
+weft_status weft_plan_create(weft_context *context, int part_count, const weft_located_part *parts,
+                             weft_halo_plan *plan);
+void weft_plan_destroy(weft_halo_plan *plan);
 
 #endif
