@@ -42,6 +42,7 @@ include codelets/lanes/local.am
 include codelets/element/local.am
 include codelets/batch/local.am
 include codelets/chemistry/local.am
+include codelets/flame/local.am
 include codelets/transport/local.am
 
 include apps/weft/local.am

@@ -1,4 +1,4 @@
-# Two kernels of hydrogen flame grow and meet in a corner of a box. A million nodes: for many cores or a GPU.
+# A spark lights a spherical hydrogen flame, of which this is an eighth. For many cores or a GPU. Units are SI.
 mechanism: mechanisms/hydrogen.yaml
 
 gas:
@@ -7,21 +7,23 @@ gas:
   temperature: 300
   pressure: 101325
 
-transport:
-  diffusivity: 3.0e-5
-
-hot-spots:
-  - {centre: [0, 0, 0], radius: 0.25e-3, temperature: 1500}
-  - {centre: [1.0e-3, 0.6e-3, 0], radius: 0.25e-3, temperature: 1500}
-
 mesh:
-  size: [1.6e-3, 1.2e-3, 1.0e-3]
-  cells: [32, 24, 20]
-  degree: 4
+  size: [4.0e-3, 4.0e-3, 4.0e-3]
+  cells: [8, 8, 8]
+
+boundaries:
+  x_low: symmetry
+  y_low: symmetry
+  z_low: symmetry
+  x_high: outflow
+  y_high: outflow
+  z_high: outflow
+
+heat-sources:
+  - {centre: [0, 0, 0], radius: 0.4e-3, energy: 0.4e-3, duration: 20.0e-6}
 
 time:
   end: 0.2e-3
-  step: 1.0e-6
 
 output:
-  field-interval: 0.2e-3
+  field-interval: 0.1e-3

@@ -1,4 +1,4 @@
-# A hot spot on a wall lights stoichiometric hydrogen and air. Units are SI.
+# Two hot spots in stoichiometric hydrogen and air. The larger one ignites; the smaller one is quenched. Units are SI.
 mechanism: mechanisms/hydrogen.yaml
 
 gas:
@@ -7,17 +7,23 @@ gas:
   temperature: 300
   pressure: 101325
 
-transport:
-  diffusivity: 3.0e-5
-
-hot-spots:
-  - {centre: [1.0e-3, 0], radius: 0.25e-3, temperature: 1500}
-
 mesh:
-  size: [2.0e-3, 1.0e-3]
-  cells: [40, 20]
-  degree: 4
+  size: [6.0e-3, 3.0e-3]
+  cells: [12, 6]
+
+boundaries:
+  x_low: outflow
+  x_high: outflow
+  y_low: symmetry
+  y_high: outflow
+
+hot-regions:
+  - {centre: [2.0e-3, 0], radius: 0.5e-3, temperature: 1500}
+  - {centre: [5.0e-3, 0], radius: 0.15e-3, temperature: 1500}
+
+probes:
+  large: [2.0e-3, 0]
+  small: [5.0e-3, 0]
 
 time:
-  end: 0.4e-3
-  step: 1.0e-6
+  end: 0.15e-3

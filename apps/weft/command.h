@@ -3,6 +3,7 @@
 #define WEFT_APP_COMMAND_H
 
 #include <jansson.h>
+#include <stdio.h>
 #include <weft.h>
 
 enum { MAX_OPTIONS = 32 };
@@ -51,6 +52,9 @@ weft_status option_choice(const command_line *line, const char *name, const char
 /* Prints an object on rank 0's standard output, as a line of JSON under --json and else as a table, and frees it.
  * NULL, which json_pack() gives for a NaN, is an error. */
 weft_status print_result(const command_line *line, json_t *result);
+
+/* A comma and a column's name: a prefix, a name, and perhaps a second. Names such as C3H51-2,3OOH get quotes. */
+void print_csv_name(FILE *file, const char *prefix, const char *name, const char *second);
 
 /* For main(). `arguments` start with the command's name. */
 weft_status parse_command_line(const command *chosen, int count, char **arguments, command_line *line);

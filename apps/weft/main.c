@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const command run_command;
+extern const command run_command, flame_command;
 extern const command react_command;
 extern const command poisson_command;
 extern const command matrix_command, multiply_command, solve_command;
@@ -16,8 +16,11 @@ extern const command bench_command;
 extern const command trace_command;
 
 static const command *const commands[] = {
-#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST) && defined(WEFT_HAVE_PNG)
+#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST) && defined(WEFT_HAVE_PNG) && defined(WEFT_HAVE_HDF5)
     &run_command,
+#endif
+#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST)
+    &flame_command,
 #endif
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_CSV)
     &react_command,

@@ -1,7 +1,7 @@
 /* Prints a command's result. */
 #include "apps/weft/command.h"
 
-#include <stdio.h>
+#include <string.h>
 
 static void print_value(json_t *value) {
   if (json_is_string(value))
@@ -42,4 +42,13 @@ weft_status print_result(const command_line *line, json_t *result) {
   }
   json_decref(result);
   return WEFT_OK;
+}
+
+void print_csv_name(FILE *file, const char *prefix, const char *name, const char *second) {
+  const char *pieces[] = {name, *second ? "_" : "", second};
+  const char *quote = strpbrk(name, ",\"\r\n") || strpbrk(second, ",\"\r\n") ? "\"" : "";
+  fprintf(file, ",%s%s", quote, prefix);
+  for (int i = 0; i < 3; i++)
+    for (const char *c = pieces[i]; *c; c++) fprintf(file, "%s%c", *c == '"' ? quote : "", *c);
+  fputs(quote, file);
 }

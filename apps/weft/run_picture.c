@@ -64,25 +64,26 @@ static void draw(const canvas *picture, const weft_raster *raster, const double 
     least = fmin(least, samples[i]);
     most = fmax(most, samples[i]);
   }
-  least = round(least);
+  least = least <= most ? round(least) : 0;
   most = fmax(round(most), least + 2);
   memset(picture->pixels, 255, (size_t)picture->width * picture->height * sizeof(colour));
   const int left = (picture->width - raster->width) / 2;
   for (int y = 0; y < raster->height; y++)
-    for (int x = 0; x < raster->width; x++)
+    for (int x = 0; x < raster->width; x++) {
+      const double sample = samples[y * raster->width + x];
+      if (isnan(sample)) continue; /* outside the mesh */
       picture->pixels[(MARGIN + raster->height - 1 - y) * picture->width + left + x] =
-          shade((samples[y * raster->width + x] - least) / (most - least));
+          shade((sample - least) / (most - least));
+    }
   draw_scale(picture, raster->height + 2 * MARGIN, least, most);
 }
 
-static weft_status save(const weft_raster *raster, const double *samples, const char *folder) {
+static weft_status save(const weft_raster *raster, const double *samples, const char *path) {
   canvas picture = {.width = (raster->width > LEAST_WIDTH ? raster->width : LEAST_WIDTH) + 2 * MARGIN,
                     .height = raster->height + 3 * MARGIN + BAR_HEIGHT + GLYPH_HEIGHT * DOT + MARGIN / 2};
   picture.pixels = malloc((size_t)picture.width * picture.height * sizeof(colour));
   WEFT_CHECK(picture.pixels, WEFT_ERROR_MEMORY, "out of memory for the picture");
   draw(&picture, raster, samples);
-  char path[PATH_MAX + sizeof PICTURE_FILE];
-  snprintf(path, sizeof path, "%s/" PICTURE_FILE, folder);
   png_image image = {
       .version = PNG_IMAGE_VERSION, .width = picture.width, .height = picture.height, .format = PNG_FORMAT_RGB};
   const bool saved = png_image_write_to_file(&image, path, 0, picture.pixels, 0, NULL);
@@ -93,17 +94,18 @@ static weft_status save(const weft_raster *raster, const double *samples, const 
 
 static weft_raster choose_raster(const weft_case *setup) {
   const weft_box *box = &setup->box;
+  const weft_zone *ignition = weft_case_ignition(setup);
   const double width = box->upper[0] - box->lower[0], height = box->upper[1] - box->lower[1];
   const double pixel = fmax(width, height) / MOST_SIDE;
   return (weft_raster){.width = (int)fmax(LEAST_SIDE, round(width / pixel)),
                        .height = (int)fmax(LEAST_SIDE, round(height / pixel)),
                        .lower = {box->lower[0], box->lower[1]},
                        .upper = {box->upper[0], box->upper[1]},
-                       .z =
-                           setup->hot_spot_count ? setup->hot_spots[0].centre[2] : (box->lower[2] + box->upper[2]) / 2};
+                       .z = ignition ? ignition->centre[2] : (box->lower[2] + box->upper[2]) / 2};
 }
 
-weft_status write_picture(weft_context *context, const weft_case *setup, weft_flame *flame, const char *folder) {
+weft_status write_picture(const run_folder *folder, const weft_case *setup, weft_flame *flame) {
+  weft_context *context = folder->context;
   weft_vector *fields = NULL;
   WEFT_TRY(weft_flame_fields(flame, &fields, NULL));
   const weft_raster raster = choose_raster(setup);
@@ -112,7 +114,8 @@ weft_status write_picture(weft_context *context, const weft_case *setup, weft_fl
   weft_status status =
       weft_agree(context, !draws || samples ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for the picture"));
   if (status == WEFT_OK) status = weft_space_sample(weft_flame_space(flame), fields, 0, &raster, samples);
-  if (status == WEFT_OK) status = weft_agree(context, samples ? save(&raster, samples, folder) : WEFT_OK);
+  if (status == WEFT_OK)
+    status = weft_agree(context, samples ? save(&raster, samples, folder_file(folder, PICTURE_FILE)) : WEFT_OK);
   free(samples);
   return status;
 }

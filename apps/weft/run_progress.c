@@ -7,9 +7,10 @@
 /* Seconds between lines. A log also gets one for each tenth of the run. */
 static const double terminal_pause = 0.2, log_pause = 60;
 
-progress progress_start(bool silent, int steps) {
+progress progress_start(bool silent, double time, double end_time) {
   const double now = MPI_Wtime();
-  return (progress){.steps = steps,
+  return (progress){.time = time,
+                    .end_time = end_time,
                     .silent = silent,
                     .on_terminal = isatty(STDERR_FILENO),
                     .start = now,
@@ -17,26 +18,28 @@ progress progress_start(bool silent, int steps) {
                     .last_shown = now};
 }
 
-static bool is_due(const progress *line, int step, double now) {
-  if (line->on_terminal) return step == line->steps || now - line->last_shown >= terminal_pause;
-  return 10LL * step / line->steps != 10LL * line->steps_done / line->steps || now - line->last_shown >= log_pause;
+static int percent(const progress *line, double time) { return (int)(100 * time / line->end_time + 1e-9); }
+
+static bool is_due(const progress *line, double time, double now) {
+  if (line->on_terminal) return time == line->end_time || now - line->last_shown >= terminal_pause;
+  return percent(line, time) / 10 != percent(line, line->time) / 10 || now - line->last_shown >= log_pause;
 }
 
-void progress_show(progress *line, int step, double time, double max_temperature) {
-  /* Steps cost more as the flame grows, so the mean forgets all but the last tenth of the run. */
-  const double now = MPI_Wtime(), taken = step - line->steps_done;
-  const double weight = fmin(1, taken / fmin(step, line->steps / 10.0));
-  line->step_seconds += weight * ((now - line->last_step) / taken - line->step_seconds);
+void progress_show(progress *line, double time, const reading *last) {
+  /* Steps change their length, and cost more as the flame grows. So the pace is that of about the last 30. */
+  const double now = MPI_Wtime(), memory = 1 - 1.0 / 30;
+  line->seconds = memory * line->seconds + (now - line->last_step);
+  line->simulated = memory * line->simulated + (time - line->time);
+  const bool shown = !line->silent && is_due(line, time, now);
   line->last_step = now;
-  const bool shown = !line->silent && is_due(line, step, now);
-  line->steps_done = step;
+  line->time = time;
   if (!shown) return;
   line->last_shown = now;
   line->unfinished = line->on_terminal;
-  const long left = lround(ceil(line->step_seconds * (line->steps - step)));
-  fprintf(stderr, "%s%3d%%  step %d of %d  t = %.3e s  max T = %.0f K  %ld:%02ld:%02ld left%s",
-          line->on_terminal ? "\r" : "", (int)(100LL * step / line->steps), step, line->steps, time, max_temperature,
-          left / 3600, left / 60 % 60, left % 60, line->on_terminal ? "\033[K" : "\n");
+  const long left = lround(fmin(1e9, ceil(line->seconds / line->simulated * (line->end_time - time))));
+  fprintf(stderr, "%s%3d%%  t = %.3e s  %lld nodes  max T = %.0f K  %ld:%02ld:%02ld left%s",
+          line->on_terminal ? "\r" : "", percent(line, time), time, (long long)last->nodes,
+          last->summary.max_temperature, left / 3600, left / 60 % 60, left % 60, line->on_terminal ? "\033[K" : "\n");
 }
 
 void progress_stop(progress *line) {

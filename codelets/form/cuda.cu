@@ -67,6 +67,10 @@ template <class real> static void sum_spill(void *buffers[], const weft_form_arg
         view, (real *)form_buffer(buffers, task, WEFT_FORM_Y));
 }
 
+void weft_form_sum_spill(void *buffers[], const weft_form_arguments *task) {
+  (task->single ? sum_spill<float> : sum_spill<double>)(buffers, task, starpu_cuda_get_local_stream());
+}
+
 static __global__ void apply_rows(const __grid_constant__ form_rows rows) {
   const size_t at = (size_t)blockIdx.x * THREADS + threadIdx.x;
   if (at < (size_t)rows.count * rows.block) form_apply_row(&rows, at / rows.block, at % rows.block);
@@ -82,7 +86,7 @@ void WEFT_CUDA(form_cells)(void *buffers[], void *arguments) {
     form_job(buffers, task, run, &job);
     task->form->kernels.cuda(&job, stream);
   }
-  (task->single ? sum_spill<float> : sum_spill<double>)(buffers, task, stream);
+  weft_form_sum_spill(buffers, task);
   const form_rows rows = form_rows_of(buffers, task);
   const size_t count = (size_t)rows.count * rows.block;
   if (count > 0) apply_rows<<<(count - 1) / THREADS + 1, THREADS, 0, stream>>>(rows);

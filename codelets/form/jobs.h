@@ -48,4 +48,7 @@ static inline void form_job(void *buffers[], const weft_form_arguments *task, co
   job->rule = task->form->rules[run->kind];
 }
 
+/* On a GPU, after the task's jobs: adds up what several cells wrote for one node. */
+WEFT_C_LINKAGE void weft_form_sum_spill(void *buffers[], const weft_form_arguments *task);
+
 #endif

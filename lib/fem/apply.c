@@ -8,6 +8,7 @@ typedef struct {
   weft_vector *x, *y;
   int block;
   bool single;
+  const weft_form_detour *detour;
 } application;
 
 /* Values in a part's cells below which two more tasks would cost more than the overlap gains. */
@@ -67,7 +68,7 @@ static weft_status submit_cells(const application *a, int index, weft_phase firs
   }
   for (const weft_cell_run *run = part->plan.runs; run < part->plan.runs + part->plan.run_count; run++)
     if (first <= run->phase && run->phase <= last) task.work += 32.0 * run->count * space->cell_size * a->block;
-  return weft_submit(space->context, &task);
+  return a->detour ? a->detour->submit(a->detour, index, border, task) : weft_submit(space->context, &task);
 }
 
 /* A part that is not split has one task: after the messages if it has ghosts, and else behind the sending. */
@@ -84,7 +85,12 @@ static weft_status submit_phase(const application *a, weft_phase phase) {
 }
 
 weft_status weft_form_submit(weft_form_operator *op, weft_vector *x, weft_vector *y) {
-  const application a = {op, x, y, weft_vector_block(y), weft_vector_type(y) == WEFT_FLOAT};
+  return weft_form_submit_through(op, NULL, x, y);
+}
+
+weft_status weft_form_submit_through(weft_form_operator *op, const weft_form_detour *detour, weft_vector *x,
+                                     weft_vector *y) {
+  const application a = {op, x, y, weft_vector_block(y), weft_vector_type(y) == WEFT_FLOAT, detour};
   WEFT_CHECK(op->supports[a.single], WEFT_ERROR_UNSUPPORTED, "the form's physics has no kernel for %s",
              a.single ? "floats" : "doubles");
   WEFT_CHECK(a.block % op->plans[0].components == 0, WEFT_ERROR_ARGUMENT,

@@ -88,46 +88,55 @@ weft_status weft_mesh_from_cells(const weft_mesh *like, const int64_t *firsts, c
   return weft_mesh_wrap(like->coarse, forest, mesh);
 }
 
-static double *row_of(const weft_cell_view *cell, double *values) {
-  return values + (size_t)(cell->leaf - cell->space->mesh->leaves) * cell->space->cell_size * cell->block;
+typedef struct {
+  double *values;
+  int columns;
+} listing;
+
+static double *row_of(const weft_cell_view *cell, const listing *list) {
+  return list->values + (size_t)(cell->leaf - cell->space->mesh->leaves) * cell->space->cell_size * list->columns;
 }
 
-static weft_status list_cell(const weft_cell_view *cell, void *values) {
-  const int size = cell->space->cell_size, block = cell->block;
-  double *row = row_of(cell, values), resolved[WEFT_CUBE];
-  for (int column = 0; cell->hanging && column < block; column++) {
+static weft_status list_cell(const weft_cell_view *cell, void *data) {
+  const int size = cell->space->cell_size, columns = ((const listing *)data)->columns;
+  double *row = row_of(cell, data), resolved[WEFT_CUBE];
+  for (int column = 0; cell->hanging && column < columns; column++) {
     weft_cell_read(cell, column, resolved);
-    for (int k = 0; k < size; k++) row[k * block + column] = resolved[k];
+    for (int k = 0; k < size; k++) row[k * columns + column] = resolved[k];
   }
   for (int k = 0; k < size; k++)
     if (!cell->hanging || !weft_cell_node_hangs(cell, k))
-      memcpy(row + (size_t)k * block, weft_cell_entry(cell, k), sizeof *row * block);
+      memcpy(row + (size_t)k * columns, weft_cell_entry(cell, k), sizeof *row * columns);
   return WEFT_OK;
 }
 
-weft_status weft_space_list_values(const weft_space *space, weft_vector *u, double *values) {
-  return weft_space_visit(space, u, WEFT_READ, list_cell, values);
+weft_status weft_space_list_values(const weft_space *space, weft_vector *u, int columns, double *values) {
+  listing list = {.columns = columns};
+  list.values = values;
+  return weft_space_visit(space, u, WEFT_READ, list_cell, &list);
 }
 
 static weft_status clear_cell(const weft_cell_view *cell, void *data) {
-  (void)data;
+  const listing *list = data;
   for (int k = 0; k < cell->space->cell_size; k++)
-    for (int column = 0; column < cell->block; column++) weft_cell_entry(cell, k)[column] = -INFINITY;
+    for (int column = 0; column < list->columns; column++) weft_cell_entry(cell, k)[column] = -INFINITY;
   return WEFT_OK;
 }
 
-static weft_status set_cell(const weft_cell_view *cell, void *values) {
-  const double *row = row_of(cell, values);
+static weft_status set_cell(const weft_cell_view *cell, void *data) {
+  const listing *list = data;
+  const double *row = row_of(cell, list);
   for (int k = 0; k < cell->space->cell_size; k++)
     if (!cell->hanging || !weft_cell_node_hangs(cell, k))
-      memcpy(weft_cell_entry(cell, k), row + (size_t)k * cell->block, sizeof *row * cell->block);
+      memcpy(weft_cell_entry(cell, k), row + (size_t)k * list->columns, sizeof *row * list->columns);
   return WEFT_OK;
 }
 
 /* A node may hang in all of its owner's cells. The others then bring its value, as the largest one. */
-weft_status weft_space_set_values(const weft_space *space, const double *values, weft_vector *u) {
-  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ_WRITE, clear_cell, NULL));
-  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ_WRITE, set_cell, (void *)values));
-  WEFT_TRY(weft_halo_accumulate_with(u, &(weft_halo_options){.reduction = WEFT_MAX}));
+weft_status weft_space_set_values(const weft_space *space, const double *values, int columns, weft_vector *u) {
+  listing list = {(double *)values, columns};
+  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ_WRITE, clear_cell, &list));
+  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ_WRITE, set_cell, &list));
+  WEFT_TRY(weft_halo_accumulate_with(u, &(weft_halo_options){.column_count = columns, .reduction = WEFT_MAX}));
   return weft_halo_update(u);
 }

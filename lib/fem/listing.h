@@ -18,10 +18,11 @@ void weft_mesh_list_points(const weft_mesh *mesh, double *points);
 weft_status weft_mesh_from_cells(const weft_mesh *like, const int64_t *firsts, const int64_t *rows, bool spread,
                                  weft_mesh **mesh);
 
-/* Writes u at each cell's own Lobatto points, as [cell][point][column]. Its ghosts must be current. Not collective. */
-weft_status weft_space_list_values(const weft_space *space, weft_vector *u, double *values);
+/* Writes u's first columns at each cell's own Lobatto points, as [cell][point][column]. Its ghosts must be current.
+ * Not collective. */
+weft_status weft_space_list_values(const weft_space *space, weft_vector *u, int columns, double *values);
 
 /* The inverse, to the bit; it also updates the ghosts. Collective. */
-weft_status weft_space_set_values(const weft_space *space, const double *values, weft_vector *u);
+weft_status weft_space_set_values(const weft_space *space, const double *values, int columns, weft_vector *u);
 
 #endif

@@ -3,6 +3,7 @@
 #define WEFT_FEM_OPERATOR_H
 
 #include "lib/fem/boundary.h"
+#include "lib/runtime/submit.h"
 
 typedef struct {
   weft_form_arrays arrays;
@@ -58,5 +59,13 @@ weft_status weft_multigrid_offer(void *form, int block, weft_operator **inverse)
 
 /* y = A x, or the diagonal if x is NULL. Collective. Submits tasks and returns at once. */
 weft_status weft_form_submit(weft_form_operator *op, weft_vector *x, weft_vector *y);
+
+/* Gets each task of form_cells before it is submitted, and submits another codelet's in its place. */
+typedef struct weft_form_detour {
+  weft_status (*submit)(const struct weft_form_detour *detour, int part, bool reads_ghosts, weft_task task);
+} weft_form_detour;
+
+weft_status weft_form_submit_through(weft_form_operator *op, const weft_form_detour *detour, weft_vector *x,
+                                     weft_vector *y);
 
 #endif

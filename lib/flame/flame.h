@@ -1,52 +1,85 @@
-/* What a flame holds. */
+/* What a flame holds. Between two steps its whole state is the mesh with its partition, the grid's first
+ * WEFT_KEPT_COUNT vectors, the clock and the gains: a flame that is given those goes on with the same bits. */
 #ifndef WEFT_FLAME_FLAME_H
 #define WEFT_FLAME_FLAME_H
 
-#include "lib/flame/diffusion.h"
-#include "lib/runtime/pool.h"
+#include "lib/flame/grid.h"
 
-#include <weft/flame.h>
-#include <weft/graph.h>
-#include <weft/reactor.h>
+/* All doubles, and all zero at the start. */
+typedef struct {
+  double time;
+  double last_step, next_step;
+  double steps, rejected_steps, adaptations, stages;
+  double unchecked_change; /* of the temperature, over itself, since the mesh was last looked at */
+  double oscillation;      /* of the temperature in the last step, or zero */
+  double caution;          /* the steps for which the step is still to grow slowly */
+} weft_flame_clock;
 
-/* The reductions of a summary. */
-enum { WEFT_STATE_INTEGRAL, WEFT_FIELD_MIN, WEFT_FIELD_MAX, WEFT_MEASURE_COUNT };
+/* The scalars. The first three are arrays of the codelets; the others are reductions that the host reads. */
+enum {
+  WEFT_SCALAR_NUMBERS,
+  WEFT_SCALAR_TOTALS,
+  WEFT_SCALAR_FOUND,
+  WEFT_SCALAR_GAUGES,
+  WEFT_SCALAR_PEAKS, /* of the reactor's vector */
+  WEFT_SCALAR_ERRORS,
+  WEFT_SCALAR_GAINS,
+  WEFT_SCALAR_COUNT
+};
 
 struct weft_flame {
   weft_pool pool;
   weft_context *context;
   const weft_case *setup;
-  int block; /* the species and one more */
+  double time_tolerance, space_tolerance, solver_tolerance;
+  double inflow_factor; /* multiplies the speed of every inflow */
 
-  weft_mesh *mesh;
-  weft_space *space;
-  weft_reactor *reactor;
-  weft_diffusion diffusion;
-  weft_graph *diffusion_step;
-
-  weft_vector *state; /* the enthalpy, then the mass fractions */
-  int step;
-  double chemistry_owed; /* seconds by which the state's chemistry lags the flame's time */
-
-  weft_vector *fields, *temperature;
-  const char **field_names;
-
+  weft_flame_tables gas;
+  weft_buffer tables;
+  double burnt_temperature, *burnt_fractions; /* of the fresh gas, burnt adiabatically */
   double *progress_weights; /* the progress variable is the sum of these times (Y - the fresh gas's Y) */
-  weft_scalar *measures[WEFT_MEASURE_COUNT];
-  double *measured[WEFT_MEASURE_COUNT];
-  double measured_time; /* NaN before the first measurement */
+
+  weft_grid *grid;
+  weft_flame_clock clock;
+  double *gains; /* a wide row: see WEFT_FLAME_GAINS; since the start */
+
+  weft_scalar *scalars[WEFT_SCALAR_COUNT];
+  double *values[WEFT_SCALAR_COUNT]; /* a wide row for each, to read it into */
+  double *masses, *productions;      /* wide rows, of the last summary */
+  const char **field_names;
 };
 
-/* Sets the state to the fresh gas with its hot spots. */
-weft_status weft_flame_set_initial_state(weft_flame *flame);
+/* Every call that returns a status is collective. */
 
-/* Fills `progress_weights`, which start as zeros. */
-weft_status weft_flame_find_progress_weights(weft_flame *flame);
+/* Makes a flame without a grid. Destroy it even after a failure. */
+weft_status weft_flame_allocate(weft_context *context, const weft_case *setup, weft_flame **flame);
 
-/* A failed task fails the calls that wait for it with no more than that. This gives the cause. */
-weft_status weft_flame_explain(weft_flame *flame, weft_status status);
+/* Replaces the grid by one of zeros on `mesh`, which the flame owns even if this fails. */
+weft_status weft_flame_install(weft_flame *flame, weft_mesh *mesh);
 
-/* Brings the chemistry up to the flame's time. */
-weft_status weft_flame_settle(weft_flame *flame);
+/* gas.c: fills the tables, the burnt gas and the progress weights. */
+weft_status weft_flame_describe_gas(weft_flame *flame);
+
+/* Turns T and Y_k, in their columns of a wide row, into a state. */
+void weft_flame_make_state(const weft_flame *flame, double *row);
+
+/* initial.c: sets the state from a function that writes T and Y_k to a wide row, and zeros to its other columns. */
+weft_status weft_flame_fill(weft_flame *flame, weft_function gas, void *data);
+
+/* Sets it to the case's, on a mesh that is refined for it. */
+weft_status weft_flame_start(weft_flame *flame);
+
+/* marks.c: marks for each of the rank's cells, in `pool`; or NULL on all ranks, if the mesh may stay. Fails if cells
+ * that cannot be refined are too coarse. */
+weft_status weft_flame_mark(weft_flame *flame, weft_pool *pool, weft_mark **marks);
+
+/* adapt.c: makes the mesh that the marks ask for, or NULL. */
+weft_status weft_flame_next_mesh(weft_flame *flame, weft_mesh **mesh);
+
+/* After a step: looks at the mesh if that is due, and moves the state to a new one if need be. */
+weft_status weft_flame_follow(weft_flame *flame);
+
+/* summary.c */
+weft_status weft_flame_name_fields(weft_flame *flame);
 
 #endif

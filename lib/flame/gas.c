@@ -1,5 +1,9 @@
-/* The gas before and after the flame: the initial state, and the burnt state that progress is measured against. */
+/* What a flame knows of its gas on any mesh: the codelets' tables, and the burnt state. */
 #include "lib/flame/flame.h"
+
+#include "lib/cell/mechanism.h"
+#include "lib/cell/transport.h"
+#include "lib/runtime/ranks.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,83 +18,119 @@ static weft_gas_properties at_temperature(const weft_case *setup, double tempera
   return weft_mechanism_properties(setup->mechanism, temperature, setup->pressure, mass_fractions);
 }
 
-static void write_fresh_state(const weft_flame *flame, double temperature, double *state) {
-  state[0] = at_temperature(flame->setup, temperature, flame->setup->mass_fractions).enthalpy;
-  memcpy(state + 1, flame->setup->mass_fractions, (size_t)(flame->block - 1) * sizeof *state);
+void weft_flame_make_state(const weft_flame *flame, double *row) {
+  const weft_gas_properties gas = at_temperature(flame->setup, row[WEFT_THERMAL], row + WEFT_SPECIES);
+  row[WEFT_ENERGY] = gas.density * gas.enthalpy;
+  for (int k = 0; k < flame->gas.species; k++) row[WEFT_SPECIES + k] *= gas.density;
 }
 
-static void initial_state(const double point[3], double *state, void *data) {
-  const weft_flame *flame = data;
-  const weft_case *setup = flame->setup;
-  double temperature = setup->temperature;
-  for (int i = 0; i < setup->hot_spot_count; i++) {
-    const weft_hot_spot *spot = &setup->hot_spots[i];
-    double square = 0;
-    for (int d = 0; d < setup->box.dimension; d++) square += pow((point[d] - spot->centre[d]) / spot->radius, 2);
-    temperature += (spot->temperature - setup->temperature) * exp(-square);
+static void write_species(const weft_flame *flame, double *tables) {
+  const weft_flame_tables *gas = &flame->gas;
+  weft_thermo_range *range = (weft_thermo_range *)(tables + gas->ranges);
+  for (int k = 0; k < gas->species; k++) {
+    const weft_species *species = &flame->setup->mechanism->species[k];
+    tables[gas->inverse_masses + WEFT_SPECIES + k] = 1 / species->molar_mass;
+    for (int r = 0; r < gas->range_count; r++)
+      *range++ = species->ranges[r < species->range_count ? r : species->range_count - 1];
   }
-  write_fresh_state(flame, temperature, state);
 }
 
-weft_status weft_flame_set_initial_state(weft_flame *flame) {
-  return weft_space_interpolate(flame->space, initial_state, flame, flame->state);
+static void write_inflows(const weft_flame *flame, double *tables) {
+  for (int i = 0; i < flame->setup->boundary_count; i++) {
+    const weft_case_boundary *boundary = &flame->setup->boundaries[i];
+    if (boundary->kind != WEFT_INFLOW) continue;
+    double *row = tables + flame->gas.inflows + (size_t)i * flame->gas.block;
+    row[WEFT_THERMAL] = boundary->temperature;
+    memcpy(row + WEFT_SPECIES, boundary->mass_fractions, sizeof *row * flame->gas.species);
+    weft_flame_make_state(flame, row);
+  }
+}
+
+static weft_status write_tables(weft_flame *flame, weft_transport **transport) {
+  const weft_mechanism *mechanism = flame->setup->mechanism;
+  weft_flame_tables *gas = &flame->gas;
+  WEFT_TRY(weft_transport_create(mechanism, transport));
+  for (int k = 0; k < gas->species; k++)
+    if (mechanism->species[k].range_count > gas->range_count) gas->range_count = mechanism->species[k].range_count;
+  gas->ranges = (*transport)->table_size;
+  gas->inverse_masses = gas->ranges + sizeof(weft_thermo_range) / sizeof(double) * gas->species * gas->range_count;
+  gas->inflows = gas->inverse_masses + (size_t)gas->block;
+  const size_t size = gas->inflows + (size_t)flame->setup->boundary_count * gas->block;
+  WEFT_TRY(weft_buffer_create(flame->context, WEFT_BUFFER_CONSTANT, size, sizeof(double), &flame->tables));
+  memcpy(flame->tables.host, (*transport)->table, sizeof(double) * (*transport)->table_size);
+  write_species(flame, flame->tables.host);
+  write_inflows(flame, flame->tables.host);
+  return WEFT_OK;
 }
 
 /* One cell on each rank. A cell solve has the same bits everywhere, so the ranks need not compare theirs. */
 typedef struct {
   weft_layout *layout;
-  weft_vector *vector;
+  weft_vector *state, *temperature;
   weft_reactor *reactor;
 } lone_cell;
 
-static weft_status burn(const lone_cell *cell, double *state) {
-  const size_t bytes = (size_t)weft_vector_block(cell->vector) * sizeof *state;
-  double *owned = NULL;
-  WEFT_TRY(weft_vector_acquire(cell->vector, 0, WEFT_READ_WRITE, &owned, NULL));
-  memcpy(owned, state, bytes);
-  weft_vector_release(cell->vector, 0);
-  WEFT_TRY(weft_reactor_advance(cell->reactor, burning_time, cell->vector));
-  WEFT_TRY(weft_wait(weft_layout_context(cell->layout)));
-  WEFT_TRY(weft_vector_acquire(cell->vector, 0, WEFT_READ, &owned, NULL));
-  memcpy(state, owned, bytes);
-  weft_vector_release(cell->vector, 0);
+static weft_status burn(const weft_flame *flame, const lone_cell *cell, double temperature, double *fractions) {
+  const size_t bytes = sizeof *fractions * flame->gas.species;
+  double *state = NULL;
+  WEFT_TRY(weft_vector_acquire(cell->state, 0, WEFT_READ_WRITE, &state, NULL));
+  state[0] = at_temperature(flame->setup, temperature, flame->setup->mass_fractions).enthalpy;
+  memcpy(state + 1, fractions, bytes);
+  weft_vector_release(cell->state, 0);
+  WEFT_TRY(weft_reactor_advance(cell->reactor, burning_time, cell->state));
+  WEFT_TRY(weft_wait(flame->context));
+  WEFT_TRY(weft_vector_acquire(cell->state, 0, WEFT_READ, &state, NULL));
+  for (int k = 0; k < flame->gas.species; k++) fractions[k] = fmax(0, state[1 + k]);
+  weft_vector_release(cell->state, 0);
   return WEFT_OK;
 }
 
 /* Lights the fresh gas by heating it, then takes that heat away again and lets the products settle. */
-static weft_status find_burnt_state(const weft_flame *flame, lone_cell *cell, double *state) {
+static weft_status find_burnt_gas(weft_flame *flame, lone_cell *cell) {
   const weft_case *setup = flame->setup;
   const weft_layout_part part = {.first = weft_rank(flame->context), .owned_count = 1};
   const weft_reactor_options options = {.pressure = setup->pressure};
   WEFT_TRY(weft_layout_create(flame->context, 1, &part, &cell->layout));
-  WEFT_TRY(weft_vector_create(cell->layout, flame->block, &cell->vector));
+  WEFT_TRY(weft_vector_create(cell->layout, 1 + flame->gas.species, &cell->state));
+  WEFT_TRY(weft_vector_create(cell->layout, 1, &cell->temperature));
   WEFT_TRY(weft_reactor_create(cell->layout, setup->mechanism, &options, &cell->reactor));
-  write_fresh_state(flame, fmax(setup->temperature, lighting_temperature), state);
-  WEFT_TRY(burn(cell, state));
-  state[0] = at_temperature(setup, setup->temperature, setup->mass_fractions).enthalpy;
-  return burn(cell, state);
+  memcpy(flame->burnt_fractions, setup->mass_fractions, sizeof(double) * flame->gas.species);
+  WEFT_TRY(burn(flame, cell, fmax(setup->temperature, lighting_temperature), flame->burnt_fractions));
+  WEFT_TRY(burn(flame, cell, setup->temperature, flame->burnt_fractions));
+  WEFT_TRY(weft_reactor_temperature(cell->reactor, cell->state, cell->temperature));
+  double *temperature = NULL;
+  WEFT_TRY(weft_vector_acquire(cell->temperature, 0, WEFT_READ, &temperature, NULL));
+  flame->burnt_temperature = *temperature;
+  weft_vector_release(cell->temperature, 0);
+  return WEFT_OK;
 }
 
 /* Progress is the heat released, sum h_k (Y_k,fresh - Y_k) with h_k at the fresh gas's temperature, over the burnt
- * gas's. It is linear in the state, so its integral is smooth in time and converges with the mesh. */
-weft_status weft_flame_find_progress_weights(weft_flame *flame) {
+ * gas's. It is linear in the mass fractions, so its integral is smooth in time and converges with the mesh. */
+static void find_progress_weights(weft_flame *flame) {
   const weft_case *setup = flame->setup;
-  double *state = flame->measured[0], *fractions = state + 1;
+  const weft_gas_properties fresh = at_temperature(setup, setup->temperature, setup->mass_fractions);
+  const double heat = fresh.enthalpy - at_temperature(setup, setup->temperature, flame->burnt_fractions).enthalpy;
+  double *pure = flame->masses;
+  for (int k = 0; k < flame->gas.species && heat >= least_warming * fresh.cp; k++) {
+    pure[k] = 1;
+    flame->progress_weights[k] = -at_temperature(setup, setup->temperature, pure).enthalpy / heat;
+    pure[k] = 0;
+  }
+}
+
+weft_status weft_flame_describe_gas(weft_flame *flame) {
+  weft_transport *transport = NULL;
+  weft_status status = weft_agree(flame->context, write_tables(flame, &transport));
+  weft_transport_destroy(transport);
+  WEFT_TRY(status);
   lone_cell cell = {0};
-  const weft_status status = find_burnt_state(flame, &cell, state);
+  status = find_burnt_gas(flame, &cell);
   weft_reactor_destroy(cell.reactor);
-  weft_vector_destroy(cell.vector);
+  weft_vector_destroy(cell.temperature);
+  weft_vector_destroy(cell.state);
   weft_layout_destroy(cell.layout);
   WEFT_CHECK(status == WEFT_OK, status, "while finding the burnt gas: %s", weft_error_message());
-
-  const weft_gas_properties fresh = at_temperature(setup, setup->temperature, setup->mass_fractions);
-  const double heat = fresh.enthalpy - at_temperature(setup, setup->temperature, fractions).enthalpy;
-  if (heat < least_warming * fresh.cp) return WEFT_OK;
-  memset(state, 0, (size_t)flame->block * sizeof *state);
-  for (int k = 0; k < flame->block - 1; k++) {
-    fractions[k] = 1;
-    flame->progress_weights[k] = -at_temperature(setup, setup->temperature, fractions).enthalpy / heat;
-    fractions[k] = 0;
-  }
+  find_progress_weights(flame);
   return WEFT_OK;
 }

@@ -1,59 +1,145 @@
 /* What is read off a flame: its fields, and the few numbers that sum it up. */
 #include "lib/flame/flame.h"
 
+#include "lib/fem/cell.h"
 #include "lib/runtime/error.h"
+#include "lib/runtime/ranks.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
-static weft_status compute_fields(weft_flame *flame) {
-  WEFT_TRY(weft_flame_settle(flame));
-  WEFT_TRY(weft_reactor_temperature(flame->reactor, flame->state, flame->temperature));
-  WEFT_TRY(weft_vector_copy(flame->state, flame->fields));
-  return weft_vector_copy_columns(flame->temperature, 0, 1, flame->fields, 0);
+/* The fields after the temperature and the species. */
+enum { DENSITY, HEAT_RELEASE, VELOCITY };
+
+weft_status weft_flame_name_fields(weft_flame *flame) {
+  static const char *const last[] = {"density", "heat_release", "velocity_x", "velocity_y", "velocity_z"};
+  const int species = flame->gas.species;
+  WEFT_NEW(&flame->pool, flame->field_names, 1 + species + VELOCITY + 3);
+  flame->field_names[0] = "T";
+  for (int k = 0; k < species; k++) {
+    const char *own = weft_mechanism_species_name(flame->setup->mechanism, k);
+    const size_t size = strlen(own) + sizeof "Y_";
+    char *name = NULL;
+    WEFT_NEW(&flame->pool, name, size);
+    (void)snprintf(name, size, "Y_%s", own);
+    flame->field_names[1 + k] = name;
+  }
+  memcpy((void *)(flame->field_names + 1 + species), (const void *)last, sizeof last);
+  return WEFT_OK;
+}
+
+/* The first column has the potential. The others get the integrals of its gradient times the basis functions. */
+static weft_status add_gradient(const weft_cell_view *cell, void *data) {
+  const weft_line_matrix *slopes = data;
+  const weft_rule *nodes = &cell->space->nodes;
+  const int n = nodes->count, dimension = cell->space->dimension;
+  double potential[WEFT_CUBE], gradient[3][WEFT_CUBE];
+  weft_map_point point = {0};
+  weft_cell_read(cell, 0, potential);
+  for (int k = 0; k < cell->space->cell_size; k++) {
+    if (k == 0 || cell->geometry.kind > WEFT_AFFINE) point = weft_cell_point(cell, nodes, k, NULL);
+    double slope[3] = {0}, weight = 1;
+    for (int d = 0, step = 1; d < dimension; d++, step *= n) {
+      const int at = k / step % n;
+      weight *= nodes->weights[at];
+      for (int j = 0; j < n; j++) slope[d] += slopes->entries[at * n + j] * potential[k + (j - at) * step];
+    }
+    for (int i = 0; i < dimension; i++) {
+      gradient[i][k] = 0;
+      for (int d = 0; d < dimension; d++) gradient[i][k] += weight * point.adjugate[d][i] * slope[d];
+    }
+  }
+  for (int i = 0; i < dimension; i++) weft_cell_add(cell, 1 + i, gradient[i]);
+  return WEFT_OK;
+}
+
+static void take_mean(const weft_flame *flame, double *site, double *row) { // NOLINT(readability-non-const-parameter)
+  for (int i = 0; i < flame->grid->space->dimension; i++) row[1 + i] /= site[WEFT_SITE_VOLUME];
+}
+
+/* The state's potential is half a step old. */
+static weft_status find_velocity(weft_flame *flame, weft_vector *flow) {
+  weft_grid *grid = flame->grid;
+  weft_vector **v = grid->vectors;
+  weft_line_matrix slopes = weft_basis_slopes(&grid->space->nodes);
+  WEFT_TRY(
+      weft_vector_combine(1, v[WEFT_FLAME_STATE], flame->clock.last_step / 2, v[WEFT_FLAME_TREND], v[WEFT_FLAME_Y]));
+  WEFT_TRY(weft_vector_copy_columns(v[WEFT_FLAME_Y], WEFT_POTENTIAL, 1, flow, 0));
+  WEFT_TRY(weft_halo_update(flow));
+  WEFT_TRY_ALL(flame->context, weft_space_visit(grid->space, flow, WEFT_READ_WRITE, add_gradient, &slopes));
+  WEFT_TRY(weft_halo_accumulate(flow));
+  WEFT_TRY(weft_grid_each_site(grid, flow, take_mean));
+  return weft_vector_copy_columns(flow, 1, grid->space->dimension, grid->fields, 1 + flame->gas.species + VELOCITY);
 }
 
 weft_status weft_flame_fields(weft_flame *flame, weft_vector **fields, const char *const **names) {
   WEFT_REQUIRE(flame);
-  if (fields) *fields = flame->fields;
+  weft_grid *grid = flame->grid;
+  weft_layout *layout = weft_space_layout(grid->space);
+  weft_vector *x = grid->vectors[WEFT_FLAME_X], *flow = NULL;
+  const int species = flame->gas.species, dimension = grid->space->dimension;
+  if (!grid->fields) WEFT_TRY(weft_vector_create(layout, 1 + species + VELOCITY + dimension, &grid->fields));
+  if (fields) *fields = grid->fields;
   if (names) *names = flame->field_names;
-  return compute_fields(flame);
+  WEFT_TRY(weft_grid_expose(grid));
+  WEFT_TRY(weft_vector_copy_columns(x, WEFT_THERMAL, 1, grid->fields, 0));
+  WEFT_TRY(weft_vector_copy_columns(x, WEFT_SPECIES, species, grid->fields, 1));
+  WEFT_TRY(weft_vector_copy_columns(x, WEFT_POTENTIAL, 1, grid->fields, 1 + species + DENSITY));
+  WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_REACTION], WEFT_ENERGY, 1, grid->fields,
+                                    1 + species + HEAT_RELEASE));
+  WEFT_TRY(weft_vector_create(layout, 1 + dimension, &flow));
+  const weft_status status = find_velocity(flame, flow);
+  weft_vector_destroy(flow);
+  return status;
 }
 
-weft_status weft_flame_measure(weft_flame *flame) {
-  WEFT_REQUIRE(flame);
-  flame->measured_time = weft_flame_time(flame);
-  WEFT_TRY(compute_fields(flame));
-  WEFT_TRY(weft_vector_min(flame->fields, flame->measures[WEFT_FIELD_MIN]));
-  WEFT_TRY(weft_vector_max(flame->fields, flame->measures[WEFT_FIELD_MAX]));
-  WEFT_TRY(weft_operator_apply(flame->diffusion.mass, flame->state, flame->fields));
-  return weft_vector_sum(flame->fields, flame->measures[WEFT_STATE_INTEGRAL]);
+/* These reductions borrow scalars that a step sets before it reads them. */
+static weft_status integrate(weft_flame *flame, weft_flame_array array, double *integrals) {
+  weft_scalar *result = flame->scalars[WEFT_SCALAR_GAINS];
+  WEFT_TRY(weft_vector_dot(flame->grid->vectors[WEFT_FLAME_Y], flame->grid->vectors[array], result));
+  return weft_scalar_get(result, integrals);
 }
 
-static double box_volume(const weft_box *box) {
-  double volume = 1;
-  for (int d = 0; d < box->dimension; d++) volume *= box->upper[d] - box->lower[d];
-  return volume;
+static weft_status find_extremes(weft_flame *flame, weft_flame_summary *summary) {
+  weft_scalar *result = flame->scalars[WEFT_SCALAR_ERRORS];
+  double *values = flame->values[WEFT_SCALAR_ERRORS];
+  WEFT_TRY(weft_vector_max(flame->grid->vectors[WEFT_FLAME_X], result));
+  WEFT_TRY(weft_scalar_get(result, values));
+  summary->max_temperature = values[WEFT_THERMAL];
+  WEFT_TRY(weft_vector_min(flame->grid->vectors[WEFT_FLAME_X], result));
+  WEFT_TRY(weft_scalar_get(result, values));
+  summary->min_temperature = values[WEFT_THERMAL];
+  summary->min_mass_fraction = INFINITY;
+  for (int k = 0; k < flame->gas.species; k++)
+    summary->min_mass_fraction = fmin(summary->min_mass_fraction, values[WEFT_SPECIES + k]);
+  return WEFT_OK;
 }
 
-weft_status weft_flame_get_summary(weft_flame *flame, weft_flame_summary *summary) {
+weft_status weft_flame_summarise(weft_flame *flame, weft_flame_summary *summary) {
   WEFT_REQUIRE(flame);
   WEFT_REQUIRE(summary);
-  WEFT_CHECK(!isnan(flame->measured_time), WEFT_ERROR_ARGUMENT, "the flame has not been measured yet");
-  for (int i = 0; i < WEFT_MEASURE_COUNT; i++)
-    WEFT_TRY(weft_flame_explain(flame, weft_scalar_get(flame->measures[i], flame->measured[i])));
-  const double volume = box_volume(&flame->setup->box), *least = flame->measured[WEFT_FIELD_MIN];
-  double *means = flame->measured[WEFT_STATE_INTEGRAL];
-  for (int column = 0; column < flame->block; column++) means[column] /= volume;
-
-  *summary = (weft_flame_summary){.time = flame->measured_time};
-  summary->max_temperature = flame->measured[WEFT_FIELD_MAX][0];
-  summary->min_temperature = least[0];
-  summary->mean_enthalpy = means[0];
-  summary->mean_mass_fractions = means + 1;
-  summary->min_mass_fraction = INFINITY;
-  for (int k = 0; k < flame->block - 1; k++) {
-    summary->min_mass_fraction = fmin(summary->min_mass_fraction, least[1 + k]);
-    summary->burnt += volume * flame->progress_weights[k] * (means[1 + k] - flame->setup->mass_fractions[k]);
-  }
-  return WEFT_OK;
+  const weft_flame_clock *clock = &flame->clock;
+  double *integrals = flame->values[WEFT_SCALAR_GAINS];
+  WEFT_TRY(weft_grid_expose(flame->grid));
+  WEFT_TRY(integrate(flame, WEFT_FLAME_STATE, flame->masses));
+  WEFT_TRY(integrate(flame, WEFT_FLAME_REACTION, flame->productions));
+  WEFT_TRY(integrate(flame, WEFT_FLAME_X, integrals));
+  *summary = (weft_flame_summary){.time = clock->time,
+                                  .steps = (int)clock->steps,
+                                  .rejected_steps = (int)clock->rejected_steps,
+                                  .adaptations = (int)clock->adaptations,
+                                  .last_step = clock->last_step,
+                                  .stages = (int)clock->stages,
+                                  .heat_release = flame->productions[WEFT_ENERGY],
+                                  .enthalpy = flame->masses[WEFT_ENERGY],
+                                  .enthalpy_gain = flame->gains[WEFT_ENERGY],
+                                  .masses = flame->masses + WEFT_SPECIES,
+                                  .mass_gains = flame->gains + WEFT_SPECIES,
+                                  .productions = flame->productions + WEFT_SPECIES};
+  const double volume = integrals[WEFT_ENERGY];
+  for (int k = 0; k < flame->gas.species; k++)
+    summary->burnt +=
+        flame->progress_weights[k] * (integrals[WEFT_SPECIES + k] - volume * flame->setup->mass_fractions[k]);
+  return find_extremes(flame, summary);
 }

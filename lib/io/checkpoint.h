@@ -49,6 +49,11 @@ struct weft_checkpoint {
 /* An empty checkpoint. Collective. */
 weft_status weft_checkpoint_allocate(weft_context *context, weft_checkpoint **checkpoint);
 
+/* Like the public calls for fields, but of u's first columns only. */
+weft_status weft_checkpoint_put_columns(weft_checkpoint *checkpoint, const char *name, weft_vector *u, int columns);
+weft_status weft_checkpoint_get_columns(weft_checkpoint *checkpoint, const char *name, weft_space *space,
+                                        weft_vector *u, int columns);
+
 /* Checks the name, and sets the item's path to "/group/name". */
 weft_status weft_item_name(weft_item *item, const char *group, const char *name);
 

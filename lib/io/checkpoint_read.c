@@ -205,16 +205,21 @@ weft_status weft_checkpoint_get_mesh(weft_checkpoint *checkpoint, const weft_mes
   return status;
 }
 
+weft_status weft_checkpoint_get_columns(weft_checkpoint *checkpoint, const char *name, weft_space *space,
+                                        weft_vector *u, int columns) {
+  weft_pool pool = {0};
+  weft_item item = cell_item(checkpoint, space->mesh, space->cell_size, columns);
+  weft_status status = get_item(checkpoint, &pool, "fields", name, &item);
+  if (status == WEFT_OK) status = weft_space_set_values(space, item.rows, columns, u);
+  weft_pool_free(&pool);
+  return status;
+}
+
 weft_status weft_checkpoint_get_field(weft_checkpoint *checkpoint, const char *name, weft_space *space,
                                       weft_vector *u) {
   WEFT_REQUIRE(checkpoint);
   WEFT_TRY(weft_space_check_vector(__func__, space, u));
   WEFT_CHECK(space->mesh == checkpoint->mesh, WEFT_ERROR_ARGUMENT, "%s: the space is not on the checkpoint's mesh",
              __func__);
-  weft_pool pool = {0};
-  weft_item item = cell_item(checkpoint, space->mesh, space->cell_size, weft_vector_block(u));
-  weft_status status = get_item(checkpoint, &pool, "fields", name, &item);
-  if (status == WEFT_OK) status = weft_space_set_values(space, item.rows, u);
-  weft_pool_free(&pool);
-  return status;
+  return weft_checkpoint_get_columns(checkpoint, name, space, u, weft_vector_block(u));
 }

@@ -81,14 +81,17 @@ weft_status weft_checkpoint_create(weft_space *space, weft_checkpoint **checkpoi
   return status;
 }
 
+weft_status weft_checkpoint_put_columns(weft_checkpoint *checkpoint, const char *name, weft_vector *u, int columns) {
+  WEFT_TRY(weft_space_check_vector("weft_checkpoint_put_field", checkpoint->space, u));
+  const weft_item item = {
+      .axes = 3, .shape = {0, (hsize_t)checkpoint->space->cell_size, (hsize_t)columns}, .shared_out = true, .field = u};
+  return weft_agree(checkpoint->context, add_item(checkpoint, "fields", name, item, NULL, NULL));
+}
+
 weft_status weft_checkpoint_put_field(weft_checkpoint *checkpoint, const char *name, weft_vector *u) {
   WEFT_REQUIRE(checkpoint);
-  WEFT_TRY(weft_space_check_vector(__func__, checkpoint->space, u));
-  const weft_item item = {.axes = 3,
-                          .shape = {0, (hsize_t)checkpoint->space->cell_size, (hsize_t)weft_vector_block(u)},
-                          .shared_out = true,
-                          .field = u};
-  return weft_agree(checkpoint->context, add_item(checkpoint, "fields", name, item, NULL, NULL));
+  WEFT_REQUIRE(u);
+  return weft_checkpoint_put_columns(checkpoint, name, u, weft_vector_block(u));
 }
 
 weft_status weft_checkpoint_put_numbers(weft_checkpoint *checkpoint, const char *name, int count,
@@ -121,7 +124,8 @@ static weft_status cannot_write(const saving *job) {
 
 static weft_status find_rows(saving *job, const weft_item *item, const void **rows) {
   *rows = item->field ? job->values : item->rows;
-  return item->field ? weft_space_list_values(job->checkpoint->space, item->field, job->values) : WEFT_OK;
+  return item->field ? weft_space_list_values(job->checkpoint->space, item->field, (int)item->shape[2], job->values)
+                     : WEFT_OK;
 }
 
 static bool put_attribute(hid_t object, const char *name, uint64_t value) {

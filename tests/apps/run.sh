@@ -1,25 +1,18 @@
 # shellcheck shell=bash
 # The main job, end to end.
-# shellcheck source=tests/support/shell.sh
-. "$WEFT_SOURCE/tests/support/shell.sh"
-
-kernel=$WEFT_SOURCE/tests/flame/kernel.yaml
-
-# changed SED-SCRIPT writes a changed copy of the case to case.yaml.
-changed() { sed -e "s|\.\./\.\.|$WEFT_SOURCE|" -e "$1" "$kernel" >case.yaml; }
-
-# final FOLDER COLUMN
-final() { tail -n 1 "$1/history.csv" | cut -d, -f"$2"; }
+# shellcheck source=tests/apps/cases.sh
+. "$WEFT_SOURCE/tests/apps/cases.sh"
 
 test_writes_fields_history_and_picture() {
   weft run "$kernel" --json --output deep/down >result 2>progress
-  grep -q '^{"nodes": 725, "steps": 20, ' result
-  grep -q '^ 50%  step 10 of 20 .* left$' progress
-  [[ $(wc -l <progress) == 11 ]]
+  grep -q '^{"finished": true, "nodes": ' result
+  grep -q '^100%  t = 2.000e-05 s .* 0:00:00 left$' progress
+  (($(wc -l <progress) <= 11))
   cd deep/down || fail "no folder"
-  [[ $(head -n 1 history.csv) == time,burnt_area,max_temperature,*,mean_Y_H2,* ]]
-  [[ $(cut -d, -f1 history.csv | xargs) == "time 0 1e-05 2e-05 3e-05 4e-05" ]]
-  [[ $(grep -c '<DataSet' fields.pvd) == 3 ]]
+  [[ $(head -n 1 history.csv) == time,heat_release,flame_position,consumption_speed,*,probe_middle_T,*,mass_H2,* ]]
+  [[ $(cut -d, -f1 history.csv | xargs) == "time 0 "*" 1e-05 "*" 2e-05" && $(wc -l <history.csv) == 6 ]]
+  close_to "$(value history.csv 2 probe_middle_T)" "$(awk 'BEGIN { print 300 + 1600 * exp(-0.13 / 0.16) }')" 1e-3
+  [[ $(grep -o 'timestep="[^"]*"' fields.pvd | xargs) == "timestep=0 timestep=1e-05 timestep=2e-05" ]]
   grep -q 'Name="Y_H2O2"' fields-0002.pvtu
   [[ $(head -c 4 temperature.png | tail -c 3) == PNG ]]
 }
@@ -28,7 +21,7 @@ test_agrees_on_any_ranks_parts_and_device() {
   weft run "$kernel" --device cpu --parts 1 --output reference
   for ranks in 1 2 3; do
     on_ranks $ranks weft run "$kernel" --parts $((4 - ranks)) --output $ranks
-    for column in 2 3 6 7 12; do close_to "$(final $ranks $column)" "$(final reference $column)" 1e-6; done
+    agree $ranks reference
   done
 }
 
@@ -51,12 +44,12 @@ test_never_overwrites_unasked() {
   diff -r kernel-run1 kernel-run2
   echo mine >kernel-run1/fields-notes.vtu
   weft run case.yaml --output kernel-run1 --overwrite
-  [[ $(final kernel-run1 1) == 4e-06 && -e kernel-run1/fields-notes.vtu && ! -e kernel-run1/fields-0002.pvtu ]]
+  [[ $(final kernel-run1 time) == 4e-06 && -e kernel-run1/fields-notes.vtu && ! -e kernel-run1/fields-0002.pvtu ]]
 }
 
 test_a_wrong_case_ends_all_ranks_and_writes_nothing() {
   changed 's/radius/raduis/'
-  fails_with 2 "case.yaml:12: " on_ranks 2 weft run case.yaml
+  fails_with 2 "case.yaml:10: " on_ranks 2 weft run case.yaml
   grep -q "radius" stderr
   [[ ! -e case-run1 ]]
   touch file
@@ -64,11 +57,43 @@ test_a_wrong_case_ends_all_ranks_and_writes_nothing() {
 }
 
 test_runs_in_3d() {
-  changed 's/\[0, 0\]/[0, 0, 0]/; s/0.35e-3\]/0.35e-3, 1e-5]/; s/\[7, 6\]/[7, 6, 1]/; s/end: .*/end: 2e-5/'
+  changed 's/\[0, 0\]/[0, 0, any]/; s/0.8e-3\]/0.8e-3, 2.5e-4]/; s/\[4, 3\]/[4, 3, 1]/; s/0.2e-3\]/0.2e-3, 0]/
+    s/end: .*/end: 1e-5/'
   weft run case.yaml --output thin
-  weft run "$kernel" --output flat
-  grep -q '^time,burnt_volume,' thin/history.csv
-  close_to "$(final thin 2)" "$(grep '^2e-05,' flat/history.csv | LC_ALL=C awk -F, '{ print $2 * 1e-5 }')" 0.01
+  changed 's/end: .*/end: 1e-5/'
+  weft run case.yaml --output flat
+  close_to "$(final thin burnt_volume)" "$(final flat burnt_area | LC_ALL=C awk '{ print $1 * 2.5e-4 }')" 0.02
+  close_to "$(final thin probe_middle_T)" "$(final flat probe_middle_T)" 0.002
+}
+
+# The box's 4 by 3 cells as a Gmsh file, without those named by their column and row, such as "3 2".
+write_mesh() {
+  LC_ALL=C awk -v hole="$1" 'BEGIN {
+    print "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n1\n1 1 \"far side\"\n$EndPhysicalNames\n$Nodes\n20"
+    for (n = 0; n < 20; n++) printf "%d %.17g %.17g 0\n", n + 1, n % 5 * 1e-3 / 4, int(n / 5) * 0.8e-3 / 3
+    for (j = 0; j < 3; j++) for (i = 0; i < 4; i++) {
+      n = 5 * j + i + 1
+      if (i " " j != hole) e[++count] = "3 2 2 2 " n " " n + 1 " " n + 6 " " n + 5
+      if (i == 3) e[++count] = "1 2 1 1 " n + 1 " " n + 6
+      if (j == 2) e[++count] = "1 2 1 1 " n + 5 " " n + 6
+    }
+    print "$EndNodes\n$Elements\n" count
+    for (k = 1; k <= count; k++) print k, e[k]
+    print "$EndElements"
+  }' >box.msh
+}
+
+test_takes_a_gmsh_mesh() {
+  changed 's/size: .*/file: box.msh/; /cells:/d; s/^boundaries: .*/boundaries: {far side: outflow}/'
+  write_mesh none
+  weft run case.yaml --output file
+  weft run "$kernel" --output box
+  agree file box
+  write_mesh "1 0"
+  fails_with 2 "the probe \`middle\` lies in no cell" weft run case.yaml
+  sed -i 's/far side/far sdie/' case.yaml
+  fails_with 2 "did you mean \`far side\`" weft run case.yaml
+  [[ ! -e case-run1 ]]
 }
 
 run_tests

@@ -141,7 +141,7 @@ test_a_trace_keeps_the_bits_of_the_main_job() {
   on_ranks 2 weft run "$WEFT_SOURCE/tests/flame/kernel.yaml" --output plain >results
   on_ranks 2 weft run "$WEFT_SOURCE/tests/flame/kernel.yaml" --output traced --trace run >results
   cmp plain/history.csv traced/history.csv
-  weft trace run --json | jq -e '([.phases[].name] | sort) == ["chemistry", "diffusion"] and .messages > 0'
+  weft trace run --json | jq -e '([.phases[].name] | sort) == ["adaptation", "chemistry", "control", "limiter", "potential", "properties", "transport"] and .messages > 0'
 }
 
 run_tests

@@ -5,19 +5,17 @@ gas:
   equivalence-ratio: 1
   temperature: 300
   pressure: 101325
-transport:
-  diffusivity: 3.0e-5
-hot-spots:
+hot-regions:
   - centre: [0, 0]
-    radius: 0.25e-3
-    temperature: 1500
+    radius: 0.4e-3
+    temperature: 1900
 mesh:
-  size: [0.4e-3, 0.35e-3]
-  cells: [7, 6]
-  degree: 4
+  size: [1.0e-3, 0.8e-3]
+  cells: [4, 3]
+boundaries: {x_high: outflow, y_high: outflow}
+probes: {middle: [0.3e-3, 0.2e-3]}
 time:
-  end: 40.0e-6
-  step: 2.0e-6
+  end: 20.0e-6
 output:
-  history-interval: 10.0e-6
-  field-interval: 20.0e-6
+  history-interval: 5.0e-6
+  field-interval: 10.0e-6

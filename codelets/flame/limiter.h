@@ -1,0 +1,51 @@
+/* The limiter, at the nodes. It works on each rho Y_k in NEXT; the density is their sum, so the Y_k sum to one.
+ *
+ * First each cell fills its nodes' deficits from its other nodes. What is left, where a whole cell lacks a species, is
+ * filled from all nodes in proportion to what they have. Both keep the mass of each species. */
+#ifndef WEFT_FLAME_LIMITER_H
+#define WEFT_FLAME_LIMITER_H
+
+#include "codelets/flame/node.h"
+
+/* The X of the limiter's sweep. */
+WEFT_INLINE void flame_offer(const flame_task *task, size_t node) {
+  const double *site = node_row(task, WEFT_FLAME_SITES, node), share = site[WEFT_SITE_VOLUME] / site[WEFT_SITE_CELLS];
+  ROW_EACH (first, task->columns) {
+    const weft_simd species = row_species(first, row_load(node_row(task, WEFT_FLAME_NEXT, node), first));
+    row_store(node_row(task, WEFT_FLAME_X, node), first, row_with(first, species, WEFT_ENERGY, share));
+  }
+}
+
+/* Adds what that sweep moved. Y gets the node's terms of the totals, and X those of what is found. */
+WEFT_INLINE void flame_weigh(const flame_task *task, size_t node) {
+  double *next = node_row(task, WEFT_FLAME_NEXT, node);
+  double *x = node_row(task, WEFT_FLAME_X, node), *y = node_row(task, WEFT_FLAME_Y, node);
+  const double volume = node_row(task, WEFT_FLAME_SITES, node)[WEFT_SITE_VOLUME], per_volume = 1 / volume;
+  const double energy = volume * next[WEFT_ENERGY];
+  row_sync();
+  ROW_EACH (first, task->columns) {
+    const weft_simd limited = row_load(next, first) + per_volume * row_species(first, row_load(y, first));
+    row_store(next, first, limited);
+    row_store(y, first, volume * limited);
+    row_store(x, first, volume * weft_max(weft_splat(0), limited));
+  }
+  row_put_head(x, energy, node_total(task, x), 0);
+}
+
+/* Brings what is found to the totals, and gives the reactor's vector the result. */
+WEFT_INLINE void flame_rescale(const flame_task *task, size_t node) {
+  double *next = node_row(task, WEFT_FLAME_NEXT, node);
+  const double *totals = task->arrays[WEFT_FLAME_TOTALS], *found = task->arrays[WEFT_FLAME_FOUND];
+  const double energy = next[WEFT_ENERGY];
+  row_sync();
+  ROW_EACH (first, task->columns) {
+    const weft_simd zero = weft_splat(0), positive = row_load(found, first);
+    const weft_simd factor = weft_select(positive > 0, weft_max(zero, row_load(totals, first)) / positive, zero);
+    row_store(next, first, row_species(first, factor * weft_max(zero, row_load(next, first))));
+  }
+  const double density = node_total(task, next);
+  row_put_head(next, energy + density * (totals[WEFT_ENERGY] - found[WEFT_ENERGY]) / found[WEFT_THERMAL], 0, 0);
+  node_narrow(task, next, 1 / density, node_row(task, WEFT_FLAME_GAS, node));
+}
+
+#endif

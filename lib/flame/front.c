@@ -1,0 +1,75 @@
+/* A flame's front: where the scarce reactant has half burnt. */
+#include "lib/flame/flame.h"
+
+#include "lib/fem/contour.h"
+#include "lib/runtime/error.h"
+
+#include <math.h>
+
+/* A species that burning lowers by less than this share of the largest fall, in moles, is an admixture. */
+static const double least_share = 0.02;
+
+/* A gas in which no species falls by this many kmol/kg is inert. */
+static const double least_fall = 1e-7;
+
+/* The front is a mean of the contours between these shares of the reactant's fall. */
+static const double first_share = 0.2, last_share = 0.8;
+
+static double moles_burnt(const weft_flame *flame, int species) {
+  return (flame->setup->mass_fractions[species] - flame->burnt_fractions[species]) /
+         weft_mechanism_molar_mass(flame->setup->mechanism, species);
+}
+
+static double share_left(const weft_flame *flame, int species) {
+  return flame->burnt_fractions[species] / flame->setup->mass_fractions[species];
+}
+
+/* Of the main reactants, that of which the smallest share is left; or -1. */
+static int scarce_reactant(const weft_flame *flame) {
+  int scarce = -1;
+  double enough = least_fall;
+  for (int k = 0; k < flame->gas.species; k++) enough = fmax(enough, least_share * moles_burnt(flame, k));
+  for (int k = 0; k < flame->gas.species; k++)
+    if (moles_burnt(flame, k) >= enough && (scarce < 0 || share_left(flame, k) < share_left(flame, scarce))) scarce = k;
+  return scarce;
+}
+
+static void find_distance(const double point[3], double *distance, void *zone) {
+  *distance = zone ? weft_zone_distance(zone, point) : point[0];
+}
+
+weft_status weft_flame_find_front(weft_flame *flame, const weft_flame_summary *summary, weft_flame_front *front) {
+  WEFT_REQUIRE(flame);
+  WEFT_REQUIRE(summary);
+  WEFT_REQUIRE(front);
+  const weft_case *setup = flame->setup;
+  const int species = scarce_reactant(flame);
+  *front = (weft_flame_front){0, NAN, NAN};
+  if (species < 0) return WEFT_OK;
+  const double fresh = setup->mass_fractions[species], fall = fresh - flame->burnt_fractions[species];
+  const weft_contours contours = {
+      {fresh - first_share * fall, fresh - last_share * fall}, find_distance, (void *)weft_case_ignition(setup)};
+  weft_grid *grid = flame->grid;
+  weft_vector *fraction = NULL;
+  double moment = 0;
+  WEFT_TRY(weft_grid_expose(grid));
+  WEFT_TRY(weft_vector_create(weft_space_layout(grid->space), 1, &fraction));
+  weft_status status = weft_vector_copy_columns(grid->vectors[WEFT_FLAME_X], WEFT_SPECIES + species, 1, fraction, 0);
+  if (status == WEFT_OK) status = weft_contours_measure(grid->space, fraction, &contours, &front->area, &moment);
+  weft_vector_destroy(fraction);
+  WEFT_TRY(status);
+  /* Until the reactant has half burnt somewhere, the contours are the faint edge of a kernel that may yet ignite. */
+  weft_scalar *least = flame->scalars[WEFT_SCALAR_ERRORS];
+  double *values = flame->values[WEFT_SCALAR_ERRORS];
+  WEFT_TRY(weft_vector_min(grid->vectors[WEFT_FLAME_X], least));
+  WEFT_TRY(weft_scalar_get(least, values));
+  if (values[WEFT_SPECIES + species] > fresh - fall / 2 || front->area <= 0) {
+    front->area = 0;
+    return WEFT_OK;
+  }
+  const double density =
+      weft_mechanism_properties(setup->mechanism, setup->temperature, setup->pressure, setup->mass_fractions).density;
+  front->position = moment / front->area;
+  if (summary->steps > 0) front->consumption_speed = -summary->productions[species] / (density * fall * front->area);
+  return WEFT_OK;
+}

@@ -1,0 +1,121 @@
+/* A grid's life. */
+#include "lib/flame/flame.h"
+
+#include "lib/runtime/ranks.h"
+#include "lib/runtime/submit.h"
+
+#include <math.h>
+
+/* The potential is solved until the gas's volume is right to this much a second, and no further. */
+static const double negligible_expansion = 1e-6;
+
+/* The coupling's error is far larger than these. */
+static const weft_cell_options default_chemistry = {.relative_tolerance = 1e-4, .absolute_tolerance = 1e-9};
+
+static weft_status allocate(const weft_flame *flame, weft_grid **result) {
+  weft_pool pool = {0};
+  WEFT_NEW(&pool, *result, 1);
+  weft_grid *grid = *result;
+  *grid = (weft_grid){.pool = pool, .flame = flame, .heating_ends = -INFINITY};
+  const weft_case *setup = flame->setup;
+  weft_boundary *boundaries = NULL;
+  WEFT_NEW(&grid->pool, boundaries, setup->boundary_count);
+  for (int i = 0; i < setup->boundary_count; i++)
+    boundaries[i] = (weft_boundary){setup->boundaries[i].name,
+                                    setup->boundaries[i].kind == WEFT_OUTFLOW ? WEFT_DIRICHLET : WEFT_NEUMANN};
+  grid->potential_form = (weft_form){.diffusion = 1,
+                                     .quadrature = WEFT_QUADRATURE_LOBATTO,
+                                     .boundary_count = setup->boundary_count,
+                                     .boundaries = boundaries};
+  WEFT_NEW(&grid->pool, grid->scratch, weft_part_count(flame->context));
+  return WEFT_OK;
+}
+
+static weft_status allocate_scratch(weft_grid *grid) {
+  weft_context *context = grid->flame->context;
+  for (int part = 0; part < weft_part_count(context); part++) {
+    const weft_local nodes = weft_layout_get_part(weft_space_layout(grid->space), part)->owned_count;
+    const size_t team =
+        weft_home_is_gpu(context, part) ? (size_t)fmin(nodes + 1, WEFT_FLAME_GPU_TEAM) : WEFT_FLAME_CPU_TEAM;
+    WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PLAIN, 2 * team * grid->flame->gas.species, sizeof(double),
+                                &grid->scratch[part]));
+  }
+  return WEFT_OK;
+}
+
+static weft_status create_reactor(weft_grid *grid) {
+  const weft_case *setup = grid->flame->setup;
+  weft_reactor_options options = {.pressure = setup->pressure, .forced = true, .cell = setup->chemistry};
+  if (options.cell.relative_tolerance == 0) options.cell.relative_tolerance = default_chemistry.relative_tolerance;
+  if (options.cell.absolute_tolerance == 0) options.cell.absolute_tolerance = default_chemistry.absolute_tolerance;
+  return weft_reactor_create(weft_space_layout(grid->space), setup->mechanism, &options, &grid->reactor);
+}
+
+/* The norm of the nodes' volumes: the residual that an expansion of one a second leaves. */
+static weft_status measure_volumes(weft_grid *grid, double *norm) {
+  weft_scalar *squares = NULL;
+  double values[WEFT_SITE_COUNT] = {0};
+  WEFT_TRY(weft_scalar_create(grid->flame->context, WEFT_SITE_COUNT, &squares));
+  weft_status status = weft_vector_dot(grid->vectors[WEFT_FLAME_SITES], grid->vectors[WEFT_FLAME_SITES], squares);
+  if (status == WEFT_OK) status = weft_scalar_get(squares, values);
+  weft_scalar_destroy(squares);
+  *norm = sqrt(values[WEFT_SITE_VOLUME]);
+  WEFT_CHECK(status != WEFT_OK || values[WEFT_SITE_OUTFLOW] > 0, WEFT_ERROR_ARGUMENT,
+             "no face of the mesh is an outflow");
+  return status;
+}
+
+static weft_status create_solver(weft_grid *grid) {
+  const weft_form plain = {.diffusion = 1, .quadrature = WEFT_QUADRATURE_LOBATTO};
+  double norm = 0;
+  WEFT_TRY(measure_volumes(grid, &norm));
+  WEFT_TRY(weft_form_create_operator(grid->space, &plain, &grid->laplacian));
+  WEFT_TRY(weft_form_create_operator(grid->space, &grid->potential_form, &grid->potential));
+  const weft_solver_options options = {.relative_tolerance = grid->flame->solver_tolerance,
+                                       .absolute_tolerance = negligible_expansion * norm,
+                                       .use_guess = true};
+  return weft_solver_create(grid->potential, 1, &options, &grid->solver);
+}
+
+static weft_status build(weft_grid *grid) {
+  const weft_flame *flame = grid->flame;
+  WEFT_TRY(weft_space_create(grid->mesh, flame->setup->degree, &grid->space));
+  for (int array = 0; array < WEFT_VECTOR_COUNT; array++)
+    WEFT_TRY(weft_vector_create(weft_space_layout(grid->space), weft_flame_block(&flame->gas, array),
+                                &grid->vectors[array]));
+  WEFT_TRY_ALL(flame->context, allocate_scratch(grid));
+  WEFT_TRY(weft_grid_find_sites(grid));
+  WEFT_TRY(create_reactor(grid));
+  return create_solver(grid);
+}
+
+weft_status weft_grid_create(const weft_flame *flame, weft_mesh *mesh, weft_grid **grid) {
+  weft_grid *made = NULL;
+  weft_status status = weft_agree(flame->context, allocate(flame, &made));
+  if (made)
+    made->mesh = mesh;
+  else
+    weft_mesh_destroy(mesh);
+  if (status == WEFT_OK && made) status = build(made);
+  if (status != WEFT_OK) weft_grid_destroy(made);
+  *grid = status == WEFT_OK ? made : NULL;
+  return status;
+}
+
+void weft_grid_destroy(weft_grid *grid) {
+  if (!grid) return;
+  weft_graph_destroy(grid->preparation);
+  for (int stages = 0; stages <= WEFT_MOST_STAGES; stages++) weft_graph_destroy(grid->transport[stages]);
+  weft_graph_destroy(grid->conclusion);
+  weft_solver_destroy(grid->solver);
+  weft_operator_destroy(grid->potential);
+  weft_operator_destroy(grid->laplacian);
+  weft_reactor_destroy(grid->reactor);
+  for (int part = 0; grid->scratch && part < weft_part_count(grid->flame->context); part++)
+    weft_buffer_destroy(&grid->scratch[part]);
+  weft_vector_destroy(grid->fields);
+  for (int array = 0; array < WEFT_VECTOR_COUNT; array++) weft_vector_destroy(grid->vectors[array]);
+  weft_space_destroy(grid->space);
+  weft_mesh_destroy(grid->mesh);
+  weft_pool_free(&grid->pool);
+}

@@ -1,0 +1,189 @@
+/* Which cells to refine and to merge, and whether it is time to.
+ *
+ * A cell's roughness is what the highest Legendre polynomials add to its temperature. From it the cell wants a level,
+ * and claims that level for its surroundings, two of its own cells deep. The mesh changes once the first of those
+ * layers lacks its level, so the front always has a fine cell ahead of it. */
+#include "lib/flame/flame.h"
+
+#include "lib/fem/cell.h"
+#include "lib/runtime/ranks.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* A front that is rougher than this has lost its speed, unless the tolerance itself is so loose. */
+static const double hopeless_roughness = 0.15;
+
+/* Merging alone is worth a new mesh if this part of the cells asks for it. */
+static const double worth_merging = 0.4;
+
+enum { LAYERS = 2 };
+
+/* A node's claim is a level times this, plus how many cells of that level it still reaches. */
+enum { CLAIM = LAYERS + 1 };
+
+typedef struct {
+  const weft_flame *flame;
+  double modes[2][WEFT_LINE];
+  int *wanted; /* by leaf: the level */
+  int *claims; /* by leaf: what it passes on to its nodes */
+  int layer;
+  int urgent;
+} marking;
+
+static size_t leaf_of(const weft_cell_view *cell) { return (size_t)(cell->leaf - cell->space->mesh->leaves); }
+static int level_of(const weft_mesh *mesh, size_t leaf) { return mesh->leaves[leaf].level - mesh->coarse->base_level; }
+
+/* The second highest polynomial stands in where the highest passes through zero. */
+static double roughness(const marking *m, const weft_cell_view *cell) {
+  const int n = cell->space->nodes.count;
+  double values[WEFT_CUBE], largest = 0;
+  weft_cell_read(cell, 0, values);
+  for (int d = 0, step = 1; d < cell->space->dimension; d++, step *= n)
+    for (int line = 0; line < cell->space->cell_size / n; line++) {
+      const double *value = values + line % step + line / step * step * n;
+      double highest = 0, second = 0, sum = 0;
+      for (int k = 0; k < n; k++, value += step) {
+        highest += m->modes[0][k] * *value;
+        second += m->modes[1][k] * *value;
+        sum += *value;
+      }
+      const double square = (highest * highest + second * second / 16) / (sum * sum);
+      if (square > largest) largest = square;
+    }
+  return n * sqrt(largest);
+}
+
+/* The cell's size over the width of the zone's edge, or zero if it is far from that edge. */
+static double zone_coarseness(const weft_zone *zone, const weft_cell_view *cell) {
+  double lower[3] = {0}, upper[3] = {0}, centre[3] = {0}, size = 0, square = 0;
+  weft_geometry_bound(&cell->geometry, lower, upper);
+  for (int d = 0; d < cell->space->dimension; d++) {
+    const double extent = zone->endless[d] ? 0 : upper[d] - lower[d];
+    centre[d] = (lower[d] + upper[d]) / 2;
+    size = fmax(size, extent);
+    square += extent * extent;
+  }
+  const double width = zone->edge > 0 ? 2 * zone->edge : zone->radius;
+  const double distance = fabs(weft_zone_distance(zone, centre) - (zone->edge > 0 ? zone->radius : 0));
+  return distance < sqrt(square) / 2 + width ? size / width : 0;
+}
+
+/* A zone may lie between the nodes of a coarse cell, where no roughness would show it. */
+static double zones_coarseness(const weft_flame *flame, const weft_cell_view *cell) {
+  const weft_case *setup = flame->setup;
+  double largest = 0;
+  for (int i = 0; i < setup->hot_region_count && flame->clock.steps == 0; i++)
+    largest = fmax(largest, zone_coarseness(&setup->hot_regions[i].zone, cell));
+  for (int i = 0; i < setup->heat_source_count; i++)
+    if (setup->heat_sources[i].end > flame->clock.time)
+      largest = fmax(largest, zone_coarseness(&setup->heat_sources[i].zone, cell));
+  return largest;
+}
+
+static weft_status refuse(const weft_cell_view *cell, const char *what, int refinements) {
+  double lower[3] = {0}, upper[3] = {0};
+  weft_geometry_bound(&cell->geometry, lower, upper);
+  char height[32] = "";
+  if (cell->space->dimension == 3) (void)snprintf(height, sizeof height, ", %.3g", (lower[2] + upper[2]) / 2);
+  return WEFT_FAIL(WEFT_ERROR_NUMERICAL,
+                   "cells of %.3g m cannot resolve the %s at (%.3g, %.3g%s), and have had all %d refinements that the "
+                   "case allows: allow more, or start from smaller cells",
+                   fmax(upper[0] - lower[0], upper[1] - lower[1]), what, (lower[0] + upper[0]) / 2,
+                   (lower[1] + upper[1]) / 2, height, refinements);
+}
+
+static weft_status judge_cell(const weft_cell_view *cell, void *data) {
+  marking *m = data;
+  const weft_case *setup = m->flame->setup;
+  const size_t leaf = leaf_of(cell);
+  const int level = level_of(cell->space->mesh, leaf);
+  const double tolerance = m->flame->space_tolerance;
+  const double rough = roughness(m, cell), coarse = zones_coarseness(m->flame, cell);
+  const bool last = level >= setup->refinements;
+  if (last && coarse > setup->degree) return refuse(cell, "hot region or heat source", setup->refinements);
+  if (last && rough > fmax(hopeless_roughness, tolerance)) return refuse(cell, "front", setup->refinements);
+  const bool refines = rough > tolerance || coarse > setup->degree / 3.0;
+  const bool merges = ldexp(rough, setup->degree) < tolerance && 2 * coarse <= setup->degree / 3.0;
+  m->wanted[leaf] = level + (refines && !last) - (merges && level > 0);
+  m->claims[leaf] = merges ? 0 : m->wanted[leaf] * CLAIM + LAYERS;
+  m->urgent |= m->wanted[leaf] > level;
+  return WEFT_OK;
+}
+
+/* Cells that touch share a corner that one of them gathers. */
+static double *corner(const weft_cell_view *cell, int number) {
+  const int n = cell->space->nodes.count;
+  return weft_cell_entry(cell, (n - 1) * ((number & 1) + n * ((number >> 1 & 1) + n * (number >> 2))));
+}
+
+static weft_status put_claim(const weft_cell_view *cell, void *data) {
+  const marking *m = data;
+  for (int i = 0; i < 1 << cell->space->dimension; i++)
+    *corner(cell, i) = fmax(*corner(cell, i), m->claims[leaf_of(cell)]);
+  return WEFT_OK;
+}
+
+static weft_status take_claim(const weft_cell_view *cell, void *data) {
+  marking *m = data;
+  const size_t leaf = leaf_of(cell);
+  int claim = 0;
+  for (int i = 0; i < 1 << cell->space->dimension; i++) claim = (int)fmax(claim, *corner(cell, i));
+  const int level = level_of(cell->space->mesh, leaf), claimed = claim / CLAIM;
+  const int crossed = claimed > level ? 2 : 1;
+  if (claimed > m->wanted[leaf]) m->wanted[leaf] = claimed;
+  m->claims[leaf] = claim % CLAIM > crossed ? claim - crossed : 0;
+  m->urgent |= m->layer == 0 && claimed > level;
+  return WEFT_OK;
+}
+
+static weft_status spread_claims(marking *m, weft_vector *claims) {
+  weft_space *space = m->flame->grid->space;
+  WEFT_TRY(weft_vector_set(claims, 0));
+  WEFT_TRY(weft_halo_update(claims));
+  WEFT_TRY_ALL(space->context, weft_space_visit(space, claims, WEFT_READ_WRITE, put_claim, m));
+  WEFT_TRY(weft_halo_accumulate_with(claims, &(weft_halo_options){.reduction = WEFT_MAX}));
+  WEFT_TRY(weft_halo_update(claims));
+  return weft_agree(space->context, weft_space_visit(space, claims, WEFT_READ, take_claim, m));
+}
+
+static weft_status judge_cells(marking *m) {
+  const weft_grid *grid = m->flame->grid;
+  weft_vector *values = grid->vectors[WEFT_FLAME_LOAD];
+  WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_STATE], WEFT_THERMAL, 1, values, 0));
+  WEFT_TRY(weft_halo_update(values));
+  return weft_agree(m->flame->context, weft_space_visit(grid->space, values, WEFT_READ, judge_cell, m));
+}
+
+static weft_status allocate(marking *m, weft_pool *pool, weft_mark **marks) {
+  const weft_local count = m->flame->grid->mesh->leaf_count;
+  WEFT_NEW(pool, m->wanted, count);
+  WEFT_NEW(pool, m->claims, count);
+  WEFT_NEW(pool, *marks, count);
+  return WEFT_OK;
+}
+
+/* Returns whether they are worth a new mesh. Before the first step nothing is merged, so that refining ends. */
+static bool write_marks(const marking *m, weft_mark *marks) {
+  const weft_mesh *mesh = m->flame->grid->mesh;
+  weft_global counts[2] = {m->urgent, 0};
+  for (weft_local leaf = 0; leaf < mesh->leaf_count; leaf++) {
+    const int change = m->wanted[leaf] - level_of(mesh, (size_t)leaf);
+    marks[leaf] = change > 0 ? WEFT_REFINE : change < 0 && m->flame->clock.steps > 0 ? WEFT_COARSEN : WEFT_KEEP;
+    counts[1] += marks[leaf] == WEFT_COARSEN;
+  }
+  weft_ranks_allreduce(mesh->coarse->comm, counts, 2, MPI_INT64_T, MPI_SUM);
+  return counts[0] > 0 || (double)counts[1] > worth_merging * (double)weft_mesh_cell_count(mesh);
+}
+
+weft_status weft_flame_mark(weft_flame *flame, weft_pool *pool, weft_mark **marks) {
+  const weft_rule *nodes = &flame->grid->space->nodes;
+  marking m = {flame};
+  for (int i = 0; i < 2; i++) weft_flame_mode(nodes, nodes->count - 1 - i, m.modes[i]);
+  WEFT_TRY_ALL(flame->context, allocate(&m, pool, marks));
+  WEFT_TRY(judge_cells(&m));
+  for (; m.layer < LAYERS && flame->setup->refinements > 0; m.layer++)
+    WEFT_TRY(spread_claims(&m, flame->grid->vectors[WEFT_FLAME_LOAD]));
+  if (!write_marks(&m, *marks)) *marks = NULL;
+  return WEFT_OK;
+}
