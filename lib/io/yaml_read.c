@@ -180,6 +180,17 @@ static weft_status take_event(builder *b, const yaml_event_t *event) {
   }
 }
 
+/* Text from a web page has them. One after a colon upsets the parser only a line later. */
+static bool find_hard_space(const char *bytes, size_t size, int *line) {
+  int current = 1;
+  for (size_t i = 0; i + 2 < size && current <= *line; current += bytes[i++] == '\n') {
+    if (current + 1 < *line || !strchr(":-\n", bytes[i]) || memcmp(bytes + i + 1, "\xc2\xa0", 2) != 0) continue;
+    *line = current + (bytes[i] == '\n');
+    return true;
+  }
+  return false;
+}
+
 static weft_status explain_syntax(const builder *b, const yaml_parser_t *parser, const char *bytes, size_t size) {
   WEFT_CHECK(parser->error != YAML_MEMORY_ERROR, WEFT_ERROR_MEMORY, "%s: out of memory", b->file);
   weft_yaml place = {.file = b->file, .line = (int)parser->problem_mark.line + 1};
@@ -189,6 +200,8 @@ static weft_status explain_syntax(const builder *b, const yaml_parser_t *parser,
   }
   const bool tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
   WEFT_YAML_CHECK(!tab, &place, "a tab stands where YAML needs spaces");
+  WEFT_YAML_CHECK(!find_hard_space(bytes, size, &place.line), &place,
+                  "a no-break space stands where YAML needs a plain one");
   WEFT_YAML_CHECK(parser->context, &place, "%s", parser->problem);
   return WEFT_YAML_FAIL(&place, "%s %s that starts on line %zu", parser->problem, parser->context,
                         parser->context_mark.line + 1);
