@@ -78,6 +78,7 @@ static weft_status read_type(const weft_yaml *node, int *type) {
   if (node->kind == WEFT_YAML_SCALAR) {
     weft_yaml word = *node;
     word.name = "type";
+    WEFT_YAML_CHECK(*node->text, node, "`%s` has no value", node->key);
     return weft_yaml_choice(&word, types, type);
   }
   const weft_yaml *word = NULL;

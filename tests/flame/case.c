@@ -126,6 +126,7 @@ static const struct {
     {2, "gas: {composition: {H2: 1, h2: 1}, temperature: 300, pressure: 1e5}", "twice"},
     {3, "transport: unity-lewis-number", "did you mean `unity-Lewis-number`"},
     {3, "transport: multicomponent", "`mixture-averaged`"},
+    {3, "transport:\xc2\xa0mixture-averaged", "no-break space"},
     {4, "mesh: {degree: 3}", "or a Gmsh `file`"},
     {4, "mesh: {size: [2e-3], cells: [20]}", "2 or 3"},
     {4, "mesh: {size: [2e-3, 1e-3], cells: [20, 10, 5]}", "list of 2"},
