@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const benchmark flame_benchmark;
 extern const benchmark laplace_benchmark, poisson_benchmark;
 extern const benchmark vector_benchmark, react_benchmark;
 extern const benchmark spmv_benchmark;
@@ -23,6 +24,9 @@ static const benchmark *const benchmarks[] = {
     &spmv_benchmark,
 #ifdef WEFT_HAVE_YAML
     &react_benchmark,
+#endif
+#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST)
+    &flame_benchmark,
 #endif
     NULL,
 };
