@@ -38,6 +38,27 @@ static void find_distance(const double point[3], double *distance, void *zone) {
   *distance = zone ? weft_zone_distance(zone, point) : point[0];
 }
 
+/* These two read the mass fractions that weft_grid_expose() has left. */
+static weft_status find_least(weft_flame *flame, int species, double *least) {
+  weft_scalar *result = flame->scalars[WEFT_SCALAR_ERRORS];
+  double *values = flame->values[WEFT_SCALAR_ERRORS];
+  WEFT_TRY(weft_vector_min(flame->grid->vectors[WEFT_FLAME_X], result));
+  WEFT_TRY(weft_scalar_get(result, values));
+  *least = values[WEFT_SPECIES + species];
+  return WEFT_OK;
+}
+
+static weft_status measure(weft_grid *grid, int species, const weft_contours *contours, double *area, double *moment) {
+  weft_vector *fraction = NULL;
+  WEFT_TRY(weft_vector_create(weft_space_layout(grid->space), 1, &fraction));
+  weft_status status = weft_vector_copy_columns(grid->vectors[WEFT_FLAME_X], WEFT_SPECIES + species, 1, fraction, 0);
+  if (status == WEFT_OK) status = weft_contours_measure(grid->space, fraction, contours, area, moment);
+  weft_vector_destroy(fraction);
+  return status;
+}
+
+/* The reactant's fall is to the least that the mesh has, not to equilibrium, which takes centimetres to reach. A steady
+ * planar flame's consumption speed is then its speed, wherever the mesh ends. */
 weft_status weft_flame_find_front(weft_flame *flame, const weft_flame_summary *summary, weft_flame_front *front) {
   WEFT_REQUIRE(flame);
   WEFT_REQUIRE(summary);
@@ -46,30 +67,18 @@ weft_status weft_flame_find_front(weft_flame *flame, const weft_flame_summary *s
   const int species = scarce_reactant(flame);
   *front = (weft_flame_front){0, NAN, NAN};
   if (species < 0) return WEFT_OK;
-  const double fresh = setup->mass_fractions[species], fall = fresh - flame->burnt_fractions[species];
+  double least = 0, area = 0, moment = 0;
+  WEFT_TRY(weft_grid_expose(flame->grid));
+  WEFT_TRY(find_least(flame, species, &least));
+  const double fresh = setup->mass_fractions[species], fall = fresh - least;
+  if (fall < (fresh - flame->burnt_fractions[species]) / 2) return WEFT_OK; /* a kernel that has yet to ignite */
   const weft_contours contours = {
       {fresh - first_share * fall, fresh - last_share * fall}, find_distance, (void *)weft_case_ignition(setup)};
-  weft_grid *grid = flame->grid;
-  weft_vector *fraction = NULL;
-  double moment = 0;
-  WEFT_TRY(weft_grid_expose(grid));
-  WEFT_TRY(weft_vector_create(weft_space_layout(grid->space), 1, &fraction));
-  weft_status status = weft_vector_copy_columns(grid->vectors[WEFT_FLAME_X], WEFT_SPECIES + species, 1, fraction, 0);
-  if (status == WEFT_OK) status = weft_contours_measure(grid->space, fraction, &contours, &front->area, &moment);
-  weft_vector_destroy(fraction);
-  WEFT_TRY(status);
-  /* Until the reactant has half burnt somewhere, the contours are the faint edge of a kernel that may yet ignite. */
-  weft_scalar *least = flame->scalars[WEFT_SCALAR_ERRORS];
-  double *values = flame->values[WEFT_SCALAR_ERRORS];
-  WEFT_TRY(weft_vector_min(grid->vectors[WEFT_FLAME_X], least));
-  WEFT_TRY(weft_scalar_get(least, values));
-  if (values[WEFT_SPECIES + species] > fresh - fall / 2 || front->area <= 0) {
-    front->area = 0;
-    return WEFT_OK;
-  }
+  WEFT_TRY(measure(flame->grid, species, &contours, &area, &moment));
+  if (area <= 0) return WEFT_OK;
   const double density =
       weft_mechanism_properties(setup->mechanism, setup->temperature, setup->pressure, setup->mass_fractions).density;
-  front->position = moment / front->area;
-  if (summary->steps > 0) front->consumption_speed = -summary->productions[species] / (density * fall * front->area);
+  *front = (weft_flame_front){area, moment / area, NAN};
+  if (summary->steps > 0) front->consumption_speed = -summary->productions[species] / (density * fall * area);
   return WEFT_OK;
 }

@@ -17,6 +17,14 @@ test_writes_fields_history_and_picture() {
   [[ $(head -c 4 temperature.png | tail -c 3) == PNG ]]
 }
 
+# Cantera 3.2 gives this flame a speed of 2.331 m/s, and the case's inflow has 2.33.
+test_the_planar_case_stands_still_at_its_speed() {
+  weft run "$WEFT_SOURCE/cases/planar.yaml" --output planar
+  close_to "$(final planar consumption_speed)" 2.331 0.01
+  close_to "$(final planar flame_position)" "$(value planar/history.csv 26 flame_position)" 0.002
+  close_to "$(final planar flame_length)" 0.25e-3 1e-6
+}
+
 test_agrees_on_any_ranks_parts_and_device() {
   weft run "$kernel" --device cpu --parts 1 --output reference
   for ranks in 1 2 3; do
