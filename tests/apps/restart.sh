@@ -6,6 +6,8 @@
 # With a checkpoint, a row and a set of fields at nearly every step, most moments are those of some write.
 busy='s/history-interval: .*/history-interval: 1e-7/; s/field-interval: .*/field-interval: 2e-6\n  checkpoint-interval: 0.001/'
 
+cpu_only() { [[ $WEFT_DEVICE == cpu ]] || skip "its many starts are slow on a GPU"; }
+
 # await_rows FOLDER COUNT PROCESS returns once the history has that many lines, or the process has ended.
 await_rows() {
   local lines=()
@@ -33,6 +35,7 @@ kill_and_restart() {
 
 # Four at a time, since much of a short run is spent waiting for MPI to start.
 test_twenty_killed_runs_end_with_the_bits_of_an_unbroken_one() {
+  cpu_only
   changed "$busy"
   weft run case.yaml --threads 1 --parts 2 --output whole
   export TMPDIR=$PWD # for what a killed MPI leaves
@@ -65,6 +68,7 @@ test_a_signal_writes_a_checkpoint_and_stops() {
 }
 
 test_one_rank_stops_all_and_any_ranks_go_on() {
+  cpu_only
   changed 's/history-interval: .*/history-interval: 1e-7/'
   on_ranks 2 weft run case.yaml --output whole
   # shellcheck disable=SC2016
@@ -97,6 +101,7 @@ test_a_finished_run_can_be_extended() {
 }
 
 test_a_mismatched_or_damaged_checkpoint_changes_nothing() {
+  cpu_only
   local short='s/end: .*/end: 2e-6/' change
   changed "$short"
   weft run case.yaml --output run
@@ -118,6 +123,7 @@ test_a_mismatched_or_damaged_checkpoint_changes_nothing() {
 
 # /dev/full takes the place of each draft in turn, while the run goes on.
 test_a_full_disk_ends_the_run_and_loses_nothing() {
+  cpu_only
   changed "$busy"
   weft run case.yaml --output whole
   for draft in checkpoint.h5.part fields-0009-0.vtu.part; do

@@ -20,7 +20,7 @@ static radial_problem hydrogen(weft_mechanism *mechanism, int dimension, bool un
                           .mass_fractions = state + 2,
                           .hot_temperature = 2000,
                           .hot_radius = 0.45e-3,
-                          .extent = 1.3e-3,
+                          .extent = 1.5e-3,
                           .spacing = 5e-6,
                           .step = 2e-7};
 }
@@ -48,7 +48,7 @@ END_TEST
 static double find_radius(weft_flame *flame, const double direction[3]) {
   weft_vector *fields = NULL;
   TEST_OK(weft_flame_fields(flame, &fields, NULL));
-  double inside = 0, outside = 2e-3, *values = test_allocate((size_t)weft_vector_block(fields), sizeof *values);
+  double inside = 0, outside = 2.4e-3, *values = test_allocate((size_t)weft_vector_block(fields), sizeof *values);
   while (outside - inside > 1e-7) {
     const double r = (inside + outside) / 2, point[] = {r * direction[0], r * direction[1], r * direction[2]};
     TEST_OK(weft_space_probe(weft_flame_space(flame), fields, 1, point, values));
@@ -78,22 +78,23 @@ static void check_front(weft_flame *flame, const radial *reference, int dimensio
   ck_assert_double_eq_tol(front.area / (M_PI / 2 * pow(front.position, dimension - 1)), 1, 0.02);
 }
 
-/* At the default tolerance a sphere has too many nodes for a CPU's test, so it comes coarse first. */
+/* For a CPU the sphere is small, and its cells are 0.16 mm at the least. */
 static const struct {
   int dimension;
   bool unity_lewis;
-  double end_time, space_tolerance;
+  double end_time, box_size;
   int refinements;
   bool needs_gpu;
-} kernels[] = {{2, false, 60e-6, 0, 6}, {2, true, 40e-6, 0, 6}, {3, false, 40e-6, 0.04, 3}, {3, false, 60e-6, 0, 6, true}};
+} kernels[] = {{2, false, 120e-6, 6e-3, 6}, {2, true, 120e-6, 6e-3, 6}, {3, false, 40e-6, 2.5e-3, 3}, {3, false, 120e-6, 6e-3, 6, true}};
 
-/* The outflow is far, since its shape bends the flow. */
+/* The outflow is far, since its shape bends the flow. The tolerances are the defaults. */
 START_TEST(a_kernel_grows_like_the_radial_solvers)
 {
   weft_placement placement;
   weft_get_placement(test_context(), &placement);
-  if (kernels[_i].needs_gpu && placement.gpu_workers == 0) test_skip("it takes minutes without a GPU");
+  if (kernels[_i].needs_gpu && placement.gpu_workers == 0) test_skip("it takes a minute without a GPU");
   const int dimension = kernels[_i].dimension;
+  const double size = kernels[_i].box_size;
   weft_mechanism *mechanism = read_mechanism(test_source("cases/mechanisms/hydrogen.yaml"), NULL);
   const radial_problem problem = hydrogen(mechanism, dimension, kernels[_i].unity_lewis);
   weft_case_boundary outflows[] = {{"x_high", WEFT_OUTFLOW}, {"y_high", WEFT_OUTFLOW}, {"z_high", WEFT_OUTFLOW}};
@@ -103,14 +104,13 @@ START_TEST(a_kernel_grows_like_the_radial_solvers)
                            problem.fresh_temperature,
                            problem.pressure,
                            (double *)problem.mass_fractions,
-                           .box = {dimension, {2, 2, 2}, {0}, {2.5e-3, 2.5e-3, 2.5e-3}},
+                           .box = {dimension, {2, 2, 2}, {0}, {size, size, size}},
                            .degree = 4,
                            .refinements = kernels[_i].refinements,
                            .boundary_count = dimension,
                            .boundaries = outflows,
                            .hot_region_count = 1,
-                           .hot_regions = &region,
- .space_tolerance = kernels[_i].space_tolerance};
+                           .hot_regions = &region};
   radial *reference = radial_create(&problem);
   const double first_radius = radial_radius(reference, front_temperature);
   weft_flame *flame = NULL;
