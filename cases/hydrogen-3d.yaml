@@ -8,7 +8,7 @@ gas:
   pressure: 101325
 
 mesh:
-  size: [4.0e-3, 4.0e-3, 4.0e-3]
+  size: [8.0e-3, 8.0e-3, 8.0e-3]
   cells: [8, 8, 8]
 
 boundaries:
@@ -20,10 +20,10 @@ boundaries:
   z_high: outflow
 
 heat-sources:
-  - {centre: [0, 0, 0], radius: 0.4e-3, energy: 0.4e-3, duration: 20.0e-6}
+  - {centre: [0, 0, 0], radius: 0.5e-3, energy: 0.55e-3, duration: 20.0e-6}
 
 time:
-  end: 0.2e-3
+  end: 0.25e-3
 
 output:
-  field-interval: 0.1e-3
+  field-interval: 0.125e-3

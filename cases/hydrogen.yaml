@@ -8,22 +8,22 @@ gas:
   pressure: 101325
 
 mesh:
-  size: [6.0e-3, 3.0e-3]
-  cells: [12, 6]
+  size: [12.0e-3, 8.0e-3]
+  cells: [12, 8]
 
 boundaries:
   x_low: outflow
   x_high: outflow
-  y_low: symmetry
+  y_low: outflow
   y_high: outflow
 
 hot-regions:
-  - {centre: [2.0e-3, 0], radius: 0.5e-3, temperature: 1500}
-  - {centre: [5.0e-3, 0], radius: 0.15e-3, temperature: 1500}
+  - {centre: [4.5e-3, 4.0e-3], radius: 0.5e-3, temperature: 1500}
+  - {centre: [8.5e-3, 4.0e-3], radius: 0.3e-3, temperature: 1500}
 
 probes:
-  large: [2.0e-3, 0]
-  small: [5.0e-3, 0]
+  large: [4.5e-3, 4.0e-3]
+  small: [8.5e-3, 4.0e-3]
 
 time:
-  end: 0.15e-3
+  end: 0.16e-3
