@@ -35,15 +35,18 @@ static weft_status time_flame(const command_line *line, const mixture *gas, tria
   WEFT_TRY(weft_mechanism_parse_fractions(t->mechanism, gas->fuel, fuel));
   WEFT_TRY(weft_mechanism_parse_fractions(t->mechanism, "O2:1, N2:3.76", air));
   WEFT_TRY(weft_mechanism_mix(t->mechanism, fuel, air, gas->equivalence_ratio, t->fractions));
-  const weft_planar_options options = {.temperature = temperature, .pressure = pressure, .mass_fractions = t->fractions};
+  const weft_planar_options options = {
+      .temperature = temperature, .pressure = pressure, .mass_fractions = t->fractions};
   WEFT_TRY(weft_planar_solve(line->context, t->mechanism, &options, &t->flame));
-  return print_result(line, json_pack("{ss ss sf sf ss ss sf sf sf}", "case", gas->name, "unit", "s", "value",
-                                      MPI_Wtime() - start, "check", t->flame->speed, "file", gas->file, "fuel", gas->fuel,
-                                      "phi", gas->equivalence_ratio, "temperature", temperature, "pressure", pressure));
+  return print_result(line,
+                      json_pack("{ss ss sf sf ss ss sf sf sf}", "case", gas->name, "unit", "s", "value",
+                                MPI_Wtime() - start, "check", t->flame->speed, "file", gas->file, "fuel", gas->fuel,
+                                "phi", gas->equivalence_ratio, "temperature", temperature, "pressure", pressure));
 }
 
 static weft_status run(const command_line *line, bool quick) {
-  WEFT_CHECK(line->operand_count == 2, WEFT_ERROR_ARGUMENT, "name the folder that holds Cantera's h2o2.yaml and gri30.yaml");
+  WEFT_CHECK(line->operand_count == 2, WEFT_ERROR_ARGUMENT,
+             "name the folder that holds Cantera's h2o2.yaml and gri30.yaml");
   for (size_t i = 0; i < sizeof mixtures / sizeof *mixtures; i++) {
     trial t = {0};
     const weft_status status = quick && !mixtures[i].quick ? WEFT_OK : time_flame(line, &mixtures[i], &t);
@@ -55,4 +58,5 @@ static weft_status run(const command_line *line, bool quick) {
   return WEFT_OK;
 }
 
-const benchmark flame_benchmark = {"flame", "laminar flame speeds, on Cantera's mechanisms in the folder that follows", run};
+const benchmark flame_benchmark = {"flame", "laminar flame speeds, on Cantera's mechanisms in the folder that follows",
+                                   run};
