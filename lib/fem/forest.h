@@ -2,6 +2,8 @@
 #ifndef WEFT_FEM_FOREST_H
 #define WEFT_FEM_FOREST_H
 
+#include "lib/fem/topology.h"
+
 #include <weft/context.h>
 
 /* A cell: one of the 2^level a direction that its tree could be cut into. */
@@ -30,8 +32,7 @@ typedef struct {
 typedef struct {
   int max_level;
   void *(*make_brick)(const int counts[3], const bool periodic[3]);
-  /* Each tree has 2^d vertices, in lexicographic order. No more than two share a face. */
-  void *(*make_trees)(int32_t vertex_count, int32_t tree_count, const int32_t *tree_vertices);
+  void *(*make_trees)(const weft_topology *topology);
   void (*destroy_trees)(void *trees);
   const double *(*brick_origin)(const void *trees, int32_t tree); /* in trees */
   bool (*is_boundary)(const void *trees, int32_t tree, int face); /* face 2 d is at the low end of direction d */

@@ -1,8 +1,6 @@
 /* A template: the forest methods, named FOREST_METHODS, for the dimension whose p4est headers were included. */
 #include "lib/fem/forest.h"
 
-#include <string.h>
-
 /* An application that uses p4est itself has set how much it logs. */
 static void silence(void) {
   if (p4est_package_id < 0) p4est_init(NULL, SC_LP_SILENT);
@@ -17,21 +15,19 @@ static void *make_brick(const int counts[3], const bool periodic[3]) {
 #endif
 }
 
-static void *make_trees(int32_t vertex_count, int32_t tree_count, const int32_t *tree_vertices) {
+/* The trees have no vertices: their shapes are kept outside p4est. */
+static void *make_trees(const weft_topology *topology) {
+  const weft_junctions *c = &topology->corners;
   silence();
 #ifdef P4_TO_P8
-  p4est_connectivity_t *trees = p8est_connectivity_new(vertex_count, tree_count, 0, 0, 0, 0);
+  const weft_junctions *e = &topology->edges;
+  return p8est_connectivity_new_copy(0, topology->tree_count, e->count, c->count, NULL, NULL, topology->neighbours,
+                                     topology->faces, e->of_trees, e->starts, e->trees, e->places, c->of_trees,
+                                     c->starts, c->trees, c->places);
 #else
-  p4est_connectivity_t *trees = p4est_connectivity_new(vertex_count, tree_count, 0, 0);
+  return p4est_connectivity_new_copy(0, topology->tree_count, c->count, NULL, NULL, topology->neighbours,
+                                     topology->faces, c->of_trees, c->starts, c->trees, c->places);
 #endif
-  memset(trees->vertices, 0, 3 * sizeof *trees->vertices * vertex_count);
-  memcpy(trees->tree_to_vertex, tree_vertices, P4EST_CHILDREN * sizeof *tree_vertices * tree_count);
-  for (size_t face = 0; face < (size_t)P4EST_FACES * tree_count; face++) {
-    trees->tree_to_tree[face] = (int32_t)(face / (size_t)(P4EST_FACES));
-    trees->tree_to_face[face] = (int8_t)(face % (size_t)(P4EST_FACES));
-  }
-  p4est_connectivity_complete(trees);
-  return trees;
 }
 
 static void destroy_trees(void *trees) { p4est_connectivity_destroy(trees); }

@@ -69,7 +69,7 @@ static inline __attribute__((always_inline)) weft_map_point evaluate(int dimensi
 }
 
 /* Constant sizes let the compiler drop the terms that are zero. */
-weft_map_point weft_geometry_at(const weft_geometry *geometry, const double reference[3]) {
+__attribute__((flatten)) weft_map_point weft_geometry_at(const weft_geometry *geometry, const double reference[3]) {
   if (geometry->dimension == 2) return evaluate(2, WEFT_CURVED, geometry->terms, reference);
   if (geometry->kind == WEFT_CURVED) return evaluate(3, WEFT_CURVED, geometry->terms, reference);
   return evaluate(3, WEFT_MULTILINEAR, geometry->terms, reference);
@@ -86,21 +86,25 @@ void weft_geometry_nodes(const weft_geometry *geometry, int order, double *nodes
 }
 
 /* Whether the higher terms are too small to fold the map: no row of J0^-1 (J - J0) can then add up to 1. */
-static bool is_nearly_affine(const weft_geometry *geometry) {
+static bool is_nearly_affine(const weft_geometry *geometry, const weft_map_point *centre) {
   const int dimension = geometry->dimension;
-  const weft_map_point centre = weft_geometry_at(geometry, (double[3]){0});
-  double reach = 0, largest = 0;
-  for (int k = weft_map_size(dimension, WEFT_AFFINE); k < weft_map_size(dimension, geometry->kind); k++)
-    reach += fabs(geometry->terms[k]);
-  for (int n = 0; n < 9; n++)
-    largest = fabs(centre.adjugate[n / 3][n % 3]) > largest ? fabs(centre.adjugate[n / 3][n % 3]) : largest;
-  return 2 * dimension * reach * largest < fabs(centre.determinant);
+  const int degree = geometry->kind == WEFT_CURVED ? 2 * dimension : dimension; /* bounds the sum of a term's slopes */
+  for (int row = 0; row < dimension; row++) {
+    double reach = 0;
+    for (int k = weft_map_size(dimension, WEFT_AFFINE); k < weft_map_size(dimension, geometry->kind); k += dimension) {
+      double product = 0;
+      for (int c = 0; c < dimension; c++) product += centre->adjugate[row][c] * geometry->terms[k + c];
+      reach += fabs(product);
+    }
+    if (!(degree * reach < fabs(centre->determinant))) return false;
+  }
+  return true;
 }
 
 int weft_geometry_orientation(const weft_geometry *geometry) {
-  const int size = geometry->kind == WEFT_CURVED ? 4 : 2;
-  const int count =
-      geometry->kind <= WEFT_AFFINE || is_nearly_affine(geometry) ? 1 : weft_power(size, geometry->dimension);
+  const weft_map_point centre = weft_geometry_at(geometry, (double[3]){0});
+  if (isnormal(centre.determinant) && is_nearly_affine(geometry, &centre)) return centre.determinant > 0 ? 1 : -1;
+  const int size = geometry->kind == WEFT_CURVED ? 4 : 2, count = weft_power(size, geometry->dimension);
   int positive = 0, negative = 0;
   for (int n = 0; n < count; n++) {
     const int at[3] = {n % size, n / size % size, n / size / size};

@@ -47,6 +47,18 @@ static weft_status read_format(parser *p) {
   return WEFT_OK;
 }
 
+static int compare_names(const void *one, const void *other) {
+  const weft_gmsh_name *a = one, *b = other;
+  return a->dimension != b->dimension ? a->dimension - b->dimension : (a->group > b->group) - (a->group < b->group);
+}
+
+const char *weft_gmsh_group_name(const weft_gmsh_file *file, int dimension, int group) {
+  const weft_gmsh_name *found = file->names ? bsearch(&(weft_gmsh_name){dimension, group}, file->names,
+                                                      file->name_count, sizeof *found, compare_names)
+                                            : NULL;
+  return found ? found->name : NULL;
+}
+
 static weft_status read_names(parser *p) {
   weft_gmsh_file *file = p->file;
   p->s.binary = false;
@@ -61,6 +73,7 @@ static weft_status read_names(parser *p) {
     WEFT_NEW(&file->pool, copy, length + 1);
     name->name = memcpy(copy, text, length);
   }
+  qsort(file->names, file->name_count, sizeof *file->names, compare_names);
   return WEFT_OK;
 }
 
@@ -135,7 +148,9 @@ static weft_status read_nodes(parser *p) {
     done += size;
   }
   if (done != count) weft_gmsh_fail(&p->s, "there are %zu nodes, not the %zu announced", done, count);
-  if (going(p)) qsort(file->nodes, count, sizeof *file->nodes, compare_nodes);
+  bool sorted = true;
+  for (size_t i = 1; i < count && going(p); i++) sorted &= file->nodes[i - 1].tag <= file->nodes[i].tag;
+  if (!sorted) qsort(file->nodes, count, sizeof *file->nodes, compare_nodes);
   for (size_t i = 1; i < count && going(p); i++)
     if (file->nodes[i].tag == file->nodes[i - 1].tag)
       weft_gmsh_fail(&p->s, "node %" PRId64 " is given twice", file->nodes[i].tag);

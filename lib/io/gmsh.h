@@ -31,11 +31,14 @@ typedef struct {
   weft_gmsh_node *nodes; /* sorted by tag */
   weft_gmsh_element *elements;
   int32_t *element_nodes; /* places in `nodes` */
-  weft_gmsh_name *names;
+  weft_gmsh_name *names;  /* sorted by dimension and group */
 } weft_gmsh_file;
 
 /* Collective, and the same on all ranks unless memory runs out. The caller frees `file`, even after an error. */
 weft_status weft_gmsh_read(weft_context *context, const char *path, weft_gmsh_file *file);
 void weft_gmsh_free(weft_gmsh_file *file);
+
+/* NULL if the physical group has none. */
+const char *weft_gmsh_group_name(const weft_gmsh_file *file, int dimension, int group);
 
 #endif

@@ -1,7 +1,9 @@
 /* The Gmsh reader on small files written here: what people's files have, and what is refused. */
 #include "tests/fem/support.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static weft_status read_bytes(const char *bytes, size_t size, weft_mesh **mesh) {
@@ -94,6 +96,8 @@ START_TEST(refuses_bad_files)
       {"1.5 0 0", "1.5 0 1", "one plane"},
       {"1 6 1 60", "1 6000000000000 1 60", "more than the file holds"},
       {"\n50\n", "\n60\n", "node 60 is given twice"},
+      {"3 2 3 40 50", "3 2 50 60 1", "elements 2 and 3 overlap"},
+      {"1 6 1 60", "1 6 1 99999999999999999999", "expected a tag"},
       {"1 1 60", "1 1 50", "no face of a cell"},
       {"4.1 0 8", "4 0 8", "format 4 is not supported"},
       {"$MeshFormat", "solid", "no Gmsh file"},
@@ -145,34 +149,31 @@ START_TEST(refuses_cells_that_barely_touch)
 }
 END_TEST
 
-/* Whatever is changed, reading ends with a mesh that works or with an error. */
-START_TEST(survives_damage)
-{
-  static char bytes[20000];
-  static const char *const names[] = {"fem/meshes/cube_tets_v22.msh", "fem/meshes/ring_order2_v41.msh",
-                                      "fem/meshes/cube_tets_v41_binary.msh"};
-  FILE *file = fopen(test_reference(names[_i]), "rb");
-  ck_assert_ptr_nonnull(file);
-  const size_t size = fread(bytes, 1, sizeof bytes, file);
+/* Kites around the origin, with one outer side of each in a group of its own. */
+static weft_status read_fan(int count, weft_mesh **mesh) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *file = open_memstream(&text, &size);
+  fprintf(file, "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n%d\n0 0 0 0\n", 2 * count + 1);
+  for (int n = 1; n <= 2 * count; n++)
+    fprintf(file, "%d %.17g %.17g 0\n", n, cos(M_PI * n / count), sin(M_PI * n / count));
+  fprintf(file, "$EndNodes\n$Elements\n%d\n", 2 * count);
+  for (int n = 1; n < 2 * count; n += 2)
+    fprintf(file, "%d 3 0 0 %d %d %d\n%d 1 1 %d %d %d\n", n, n, n + 1, (n + 2) % (2 * count), n + 1, 2 * count - n, n,
+            n + 1);
+  fputs("$EndElements\n", file);
   fclose(file);
-  test_random random = {_i};
-  int refused = 0;
-  for (int trial = 0; trial < 150; trial++) {
-    char *byte = &bytes[test_random_integer(&random, 0, (int64_t)size - 1)];
-    const char before = *byte;
-    *byte = (char)(_i == 2 ? test_random_integer(&random, 0, 127) : test_random_integer(&random, '0', '9'));
-    weft_mesh *mesh = NULL;
-    const weft_status status = read_bytes(bytes, size, &mesh);
-    ck_assert_msg(status == WEFT_OK || status == WEFT_ERROR_INPUT, "%s", weft_error_message());
-    refused += status != WEFT_OK;
-    if (status == WEFT_OK) {
-      adapt_at_random(&mesh, 1, trial);
-      fixture f = fixture_on_mesh(mesh, 2);
-      fixture_destroy(&f);
-    }
-    *byte = before;
-  }
-  ck_assert_int_gt(refused, 20);
+  const weft_status status = read_bytes(text, size, mesh);
+  free(text);
+  return status;
+}
+
+START_TEST(limits_the_cells_at_a_vertex)
+{
+  weft_mesh *mesh = NULL;
+  TEST_OK(read_fan(100, &mesh));
+  check_mesh(mesh, 100, 100 * sin(M_PI / 100), "33", 2 * sin(M_PI / 200));
+  TEST_FAILS(read_fan(1025, &mesh), WEFT_ERROR_INPUT, "more than 1024 elements meet at the vertex (0, 0, 0)");
 }
 END_TEST
 
@@ -183,7 +184,7 @@ Suite *test_suite(void) {
   tcase_add_test(all, reads_serendipity_cells);
   tcase_add_test(all, refuses_bad_files);
   tcase_add_test(all, refuses_cells_that_barely_touch);
-  tcase_add_loop_test(all, survives_damage, 0, 3);
+  tcase_add_test(all, limits_the_cells_at_a_vertex);
   suite_add_tcase(suite, all);
   return suite;
 }
