@@ -56,6 +56,7 @@ include tests/comm/local.am
 include tests/linalg/local.am
 include tests/sparse/local.am
 include tests/fem/local.am
+include tests/io/local.am
 include tests/runtime/local.am
 include tests/flame/local.am
 include tests/apps/local.am

@@ -19,6 +19,7 @@ typedef struct {
   weft_layout *layout;
   weft_reactor *reactor;
   weft_vector *states, *results;
+  json_t *names;     /* of the result's columns */
   int first_failed;  /* of the rows so far */
   char reason[2048]; /* why it did */
 } job;
@@ -177,51 +178,52 @@ static weft_status advance(job *j) {
 
 static int leading_count(const job *j) { return j->rates ? 3 : 2; }
 
-static json_t *column_name(const job *j, int column) {
-  static const char *const leading[][3] = {{"T", "P"}, {"density", "cp", "h"}};
-  if (column < leading_count(j)) return json_string(leading[j->rates][column]);
-  return json_sprintf("%s_%s", j->rates ? "wdot" : "Y",
-                      weft_mechanism_species_name(j->mechanism, column - leading_count(j)));
+static int column_count(const job *j) { return leading_count(j) + j->species; }
+
+static json_t *list_columns(const job *j) {
+  json_t *names = j->rates ? json_pack("[sss]", "density", "cp", "h") : json_pack("[ss]", "T", "P");
+  for (int k = 0; k < j->species; k++)
+    json_array_append_new(names,
+                          json_sprintf("%s_%s", j->rates ? "wdot" : "Y", weft_mechanism_species_name(j->mechanism, k)));
+  return names;
+}
+
+static const char *column_name(const job *j, int column) {
+  return json_string_value(json_array_get(j->names, (size_t)column));
 }
 
 static void print_header(const job *j) {
-  for (int column = 0; column < leading_count(j) + j->species; column++) {
-    json_t *name = column_name(j, column);
-    const char *text = name ? json_string_value(name) : "", *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    printf("%s%s", column ? "," : "", quote);
-    for (; *text; text++) printf("%s%c", *text == '"' ? "\"" : "", *text);
-    fputs(quote, stdout);
-    json_decref(name);
-  }
+  fputs(column_name(j, 0), stdout);
+  for (int column = 1; column < column_count(j); column++) print_csv_name(stdout, "", column_name(j, column), "");
   putchar('\n');
 }
 
 /* Without values, its fields are empty, or null. */
 static weft_status print_row(const job *j, const double *values) {
-  json_t *object = j->line->json ? json_object() : NULL;
-  for (int column = 0; column < leading_count(j) + j->species; column++) {
-    if (j->line->json) {
-      json_t *name = column_name(j, column);
-      json_object_set_new(object, json_string_value(name), values ? json_real(values[column]) : json_null());
-      json_decref(name);
-      continue;
-    }
-    if (column > 0) putchar(',');
-    if (values) printf("%.17g", values[column] + 0.0); /* no negative zero */
+  if (j->line->json) {
+    json_t *object = json_object();
+    for (int column = 0; column < column_count(j); column++)
+      json_object_set_new(object, column_name(j, column), values ? json_real(values[column]) : json_null());
+    return print_result(j->line, object);
   }
-  if (j->line->json) return print_result(j->line, object);
-  putchar('\n');
+  for (int column = 0; column < column_count(j); column++) {
+    char text[WEFT_NUMBER_SIZE], *end = values ? weft_number_write(values[column] + 0.0, text) : text; /* never -0 */
+    *end++ = column + 1 < column_count(j) ? ',' : '\n';
+    fwrite_unlocked(text, 1, (size_t)(end - text), stdout);
+  }
   return WEFT_OK;
 }
 
 /* On rank 0. `status` is that of the solves. */
-static weft_status print_table(const job *j, weft_status status) {
+static weft_status print_table(job *j, weft_status status) {
+  j->names = list_columns(j);
+  WEFT_CHECK(json_array_size(j->names) == (size_t)column_count(j), WEFT_ERROR_MEMORY, "out of memory");
   int failures = 0, first_line = 0;
   if (!j->line->json) print_header(j);
   for (int i = 0; i < j->table->count; i++) {
     const double *values = row_in_all(j, i) + VALUES;
     bool failed = false;
-    for (int column = 0; column < leading_count(j) + j->species; column++) failed |= !isfinite(values[column]);
+    for (int column = 0; column < column_count(j); column++) failed |= !isfinite(values[column]);
     if (failed && failures++ == 0) first_line = j->table->lines[i];
     WEFT_TRY(print_row(j, failed ? NULL : values));
   }
@@ -245,6 +247,7 @@ static weft_status process(job *j) {
 static weft_status react(const command_line *line) {
   job j = {.line = line, .rates = option_text(line, "rates") != NULL, .options.form = WEFT_STATE_TEMPERATURE_PRESSURE};
   const weft_status status = process(&j);
+  json_decref(j.names);
   weft_vector_destroy(j.results);
   weft_vector_destroy(j.states);
   weft_reactor_destroy(j.reactor);

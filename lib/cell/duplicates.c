@@ -37,8 +37,11 @@ static bool same_third_body(const weft_reaction *a, const weft_reaction *b, int 
   const int law = a->kernel.law;
   if (law != WEFT_LAW_THREE_BODY && law != WEFT_LAW_FALLOFF && law != WEFT_LAW_ACTIVATED) return true;
   if ((a->kernel.default_efficiency == 0) != (b->kernel.default_efficiency == 0)) return false;
-  for (int k = 0; k < species_count; k++)
+  const bool named = a->kernel.default_efficiency == 0;
+  for (int i = 0; i < (named ? a->colliders.count : species_count); i++) {
+    const int k = named ? a->colliders.items[i].species : i;
     if (is_collider(a, k) && is_collider(b, k)) return true;
+  }
   return false;
 }
 

@@ -33,7 +33,7 @@ static weft_status parse_participant(const weft_yaml *node, char **word, char **
                   node->text);
   *word = strtok_r(NULL, spaces, rest);
   if (*word && strcmp(*word, "+") != 0 && !is_arrow(*word) && !is_falloff(*word)) {
-    const char *end = weft_text_number(name, &coefficient);
+    const char *end = weft_number_read(name, &coefficient);
     WEFT_YAML_CHECK(
         end && !*end && coefficient > 0, node,
         "`%.200s`: `%.80s` before `%.80s` is no positive coefficient; put spaces around each + and the arrow",

@@ -12,6 +12,8 @@
 #define SUM_TOLERANCE 0.01 /* fractions rounded for a page pass; percentages and a forgotten species do not */
 #define MOST_NEGATIVE (-1e-3)
 
+enum { MOST_VALUES = 1 << 28 }; /* a row takes room for every species, however few the file names */
+
 /* What a column holds: one of these, or a species after them. */
 enum { TEMPERATURE, PRESSURE, TIME_STEP, MODE, FIRST_SPECIES };
 static const char *const names[] = {"T", "P", "dt", "mode"};
@@ -32,8 +34,7 @@ static weft_status find_quantity(reading *r, const weft_csv *row, const char *na
   *quantity = -1;
   if (!*name || !strchr("YXyx", *name) || name[1] != '_') return WEFT_OK;
   if (*name == 'y' || *name == 'x') { /* `x_c` may be carbon or a coordinate, so neither is guessed */
-    int species = 0;
-    WEFT_CSV_CHECK(weft_mechanism_find_species(r->mechanism, name + 2, &species) != WEFT_OK, row,
+    WEFT_CSV_CHECK(weft_mechanism_lookup(r->mechanism, name + 2) < 0, row,
                    "the column `%.80s` names a species; write `%c_` for a fraction, or rename it", name,
                    *name == 'y' ? 'Y' : 'X');
     return WEFT_OK;
@@ -61,6 +62,9 @@ static weft_status read_header(void *data, weft_csv *row) {
   WEFT_CSV_CHECK(r->columns[PRESSURE] >= 0, row, "%s", "the column `P` is missing");
   WEFT_CSV_CHECK(r->basis, row, "no column holds a species, as `Y_%s` or `X_%s` would", r->mechanism->species->name,
                  r->mechanism->species->name);
+  WEFT_CSV_CHECK(row->most_rows * (size_t)(species + 2) <= MOST_VALUES, row,
+                 "%zu lines of states with %d species are over the limit of %d numbers; split the file", row->most_rows,
+                 species, MOST_VALUES);
   WEFT_NEW(&r->pool, r->table.states, row->most_rows * (size_t)(species + 2));
   WEFT_NEW(&r->pool, r->table.time_steps, row->most_rows);
   WEFT_NEW(&r->pool, r->table.modes, row->most_rows);

@@ -138,7 +138,7 @@ weft_status weft_mechanism_mass_fractions(const weft_mechanism *mechanism, const
 
 /* Reads "NAME:AMOUNT" and moves `text` past it. A name may hold commas, so it runs to the colon. */
 static weft_status parse_amount(const weft_mechanism *mechanism, const char **text, bool alone, double *amounts) {
-  char name[256] = "";
+  char name[WEFT_MAX_NAME + 1] = "";
   const char *colon = *text + strcspn(*text, ":");
   size_t length = (size_t)(colon - *text);
   while (length > 0 && (*text)[length - 1] == ' ') length--;
@@ -148,7 +148,7 @@ static weft_status parse_amount(const weft_mechanism *mechanism, const char **te
   WEFT_TRY(weft_mechanism_find_species(mechanism, name, &species));
   WEFT_CHECK(amounts[species] == 0, WEFT_ERROR_ARGUMENT, "`%s` is given twice", name);
   amounts[species] = 1;
-  *text = *colon ? weft_text_number(colon + 1 + strspn(colon + 1, " "), &amounts[species]) : colon;
+  *text = *colon ? weft_number_read(colon + 1 + strspn(colon + 1, " "), &amounts[species]) : colon;
   WEFT_CHECK(*text && strchr(", ", **text) && amounts[species] >= 0, WEFT_ERROR_ARGUMENT,
              "the amount of `%s` must be a number that is not negative", name);
   return WEFT_OK;

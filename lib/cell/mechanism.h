@@ -9,6 +9,7 @@
 
 enum {
   WEFT_MAX_SPECIES = 4000,
+  WEFT_MAX_NAME = 255, /* bytes, of a species */
   WEFT_MAX_ELEMENTS = 128,
   WEFT_MAX_REACTIONS = 100000,
   WEFT_MAX_RANGES = 16,       /* of a species' temperatures */

@@ -107,6 +107,7 @@ static weft_status read_reactions(weft_reader *reader, const weft_yaml *phase) {
   if (model == 0) return WEFT_OK;
   if (!source) source = kinetics;
   const int count = source->kind == WEFT_YAML_LIST ? source->count : 1;
+  WEFT_YAML_CHECK(count <= WEFT_MAX_SECTIONS, source, "more than %d sections", WEFT_MAX_SECTIONS);
   weft_section section;
   for (int i = 0; i < count; i++) {
     WEFT_TRY(reaction_source(reader, source, i, &section, &rule));

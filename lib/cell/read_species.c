@@ -1,6 +1,7 @@
 /* Reads a phase's elements and species. */
 #include "lib/cell/reader.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -108,6 +109,7 @@ static weft_status add_species(weft_reader *reader, const weft_yaml *node, weft_
   WEFT_YAML_CHECK(mechanism->species_count < WEFT_MAX_SPECIES, node, "more than %d species", WEFT_MAX_SPECIES);
   weft_species *species = &mechanism->species[mechanism->species_count];
   WEFT_TRY(weft_yaml_string(name, &species->name));
+  WEFT_YAML_CHECK(strlen(species->name) <= WEFT_MAX_NAME, name, "a name may have at most %d bytes", WEFT_MAX_NAME);
   WEFT_TRY(keep_name(mechanism, species->name, &species->name));
   for (int k = 0; k < mechanism->species_count; k++)
     WEFT_YAML_CHECK(strcmp(mechanism->species[k].name, species->name) != 0, node,
@@ -115,25 +117,46 @@ static weft_status add_species(weft_reader *reader, const weft_yaml *node, weft_
   WEFT_NEW(&mechanism->pool, species->atoms, WEFT_MAX_ELEMENTS);
   memcpy(species->atoms, atoms, sizeof atoms);
   for (int e = 0; e < mechanism->element_count; e++) species->molar_mass += atoms[e] * mechanism->atomic_weights[e];
-  WEFT_YAML_CHECK(species->molar_mass > 0, composition, "the species `%.80s` has no mass", species->name);
+  WEFT_YAML_CHECK(species->molar_mass > 0 && isnormal(species->molar_mass), composition,
+                  "the species `%.80s` has a molar mass of %g", species->name, species->molar_mass);
   mechanism->species_count++;
   WEFT_TRY(weft_read_transport(mechanism, node, species));
   WEFT_TRY(weft_units_enter(node, &units));
   return weft_read_thermo(&mechanism->pool, thermo, units, species);
 }
 
+/* A name that the phase lists, and its definition once that is found. */
+typedef struct {
+  const char *name;
+  const weft_yaml *definition;
+} request;
+
+static int by_name(const void *left, const void *right) {
+  return strcmp(((const request *)left)->name, ((const request *)right)->name);
+}
+
+/* A section may be a whole database, so it is passed through once. */
 static weft_status add_named(weft_reader *reader, const weft_section *section, const weft_yaml *wanted) {
-  const char *name = "";
-  WEFT_TRY(weft_yaml_string(wanted, &name));
-  const weft_yaml *found = NULL;
-  for (int i = 0; i < section->count; i++) {
-    const weft_yaml *own = weft_yaml_find(&section->items[i], "name");
-    if (!own || strcmp(own->text, name) != 0) continue;
-    WEFT_YAML_CHECK(!found, own, "the species `%.80s` was already defined on line %d", name, found->line);
-    found = &section->items[i];
+  const size_t count = (size_t)wanted->count;
+  request *requests = NULL;
+  WEFT_NEW(&reader->pool, requests, count);
+  for (size_t i = 0; i < count; i++) WEFT_TRY(weft_yaml_string(&wanted->items[i], &requests[i].name));
+  qsort(requests, count, sizeof *requests, by_name);
+  for (const weft_yaml *item = section->items; item < section->items + section->count; item++) {
+    const weft_yaml *own = weft_yaml_find(item, "name");
+    request *found = own ? bsearch(&(request){own->text}, requests, count, sizeof *found, by_name) : NULL;
+    if (!found) continue;
+    WEFT_YAML_CHECK(!found->definition, own, "the species `%.80s` was already defined on line %d", own->text,
+                    found->definition->line);
+    found->definition = item;
   }
-  WEFT_YAML_CHECK(found, wanted, "the species `%.80s` is not defined in the section that it is taken from", name);
-  return add_species(reader, found, section->units);
+  for (const weft_yaml *name = wanted->items; name < wanted->items + count; name++) {
+    const request *found = bsearch(&(request){name->text}, requests, count, sizeof *found, by_name);
+    WEFT_YAML_CHECK(found && found->definition, name,
+                    "the species `%.80s` is not defined in the section that it is taken from", name->text);
+    WEFT_TRY(add_species(reader, found->definition, section->units));
+  }
+  return WEFT_OK;
 }
 
 /* `wanted` is a list of names, or `all`. Without it, all are wanted and `phase` asks for them. */
@@ -146,8 +169,7 @@ static weft_status add_section(weft_reader *reader, const weft_yaml *phase, cons
   }
   WEFT_TRY(weft_yaml_expect(wanted, WEFT_YAML_LIST));
   WEFT_YAML_CHECK(wanted->count <= WEFT_MAX_SPECIES, wanted, "more than %d species", WEFT_MAX_SPECIES);
-  for (int i = 0; i < wanted->count; i++) WEFT_TRY(add_named(reader, &section, &wanted->items[i]));
-  return WEFT_OK;
+  return add_named(reader, &section, wanted);
 }
 
 weft_status weft_read_species(weft_reader *reader, const weft_yaml *phase) {
@@ -158,6 +180,7 @@ weft_status weft_read_species(weft_reader *reader, const weft_yaml *phase) {
   WEFT_NEW(&mechanism->pool, mechanism->species, WEFT_MAX_SPECIES);
   const bool by_section = list && list->kind == WEFT_YAML_LIST && list->count > 0 && list->items->kind == WEFT_YAML_MAP;
   if (!by_section) WEFT_TRY(add_section(reader, phase, list, "species"));
+  WEFT_YAML_CHECK(!by_section || list->count <= WEFT_MAX_SECTIONS, list, "more than %d sections", WEFT_MAX_SECTIONS);
   for (int i = 0; by_section && i < list->count; i++) {
     const weft_yaml *item = &list->items[i];
     WEFT_YAML_CHECK(item->kind == WEFT_YAML_MAP && item->count == 1, item,

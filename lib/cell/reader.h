@@ -5,7 +5,7 @@
 #include "lib/cell/mechanism.h"
 #include "lib/cell/units.h"
 
-enum { WEFT_MAX_FILES = 64 };
+enum { WEFT_MAX_FILES = 64, WEFT_MAX_SECTIONS = 256 /* that species, or reactions, are taken from */ };
 
 /* What the check for duplicates needs to know of a reaction. */
 typedef struct {

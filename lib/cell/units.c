@@ -84,7 +84,7 @@ static weft_status parse_units(const weft_yaml *node, const char *text, unit *re
     WEFT_YAML_CHECK(base, node, "unknown unit `%.*s` in `%.80s`", (int)(length < 80 ? length : 80), text, node->text);
     double power = 1;
     text += length;
-    if (*text == '^') text = weft_text_number(text + 1, &power);
+    if (*text == '^') text = weft_number_read(text + 1, &power);
     WEFT_YAML_CHECK(text, node, "no number follows `^` in `%.80s`", node->text);
     text += strspn(text, " ");
     result->factor *= power_of(base->factor * (prefix ? prefix_factors[prefix - prefixes] : 1), sign * power);
@@ -144,7 +144,7 @@ static weft_status split_value(const weft_yaml *node, double *number, unit *give
   const char *text = "";
   *given = (unit){0};
   WEFT_TRY(weft_yaml_string(node, &text));
-  const char *rest = weft_text_number(text, number);
+  const char *rest = weft_number_read(text, number);
   return rest && *rest == ' ' ? parse_units(node, rest + 1, given) : weft_yaml_number(node, number);
 }
 

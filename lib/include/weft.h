@@ -15,6 +15,7 @@
 #include <weft/graph.h>
 #include <weft/market.h>
 #include <weft/multigrid.h>
+#include <weft/number.h>
 #include <weft/planar.h>
 #include <weft/problem.h>
 #include <weft/reactor.h>

@@ -62,6 +62,7 @@ static void take_row(int terminator, void *data) {
 static weft_status parse(parsing *p, const char *bytes) {
   struct csv_parser parser;
   csv_init(&parser, CSV_REPALL_NL);
+  csv_set_blk_size(&parser, 1 << 16); /* its buffer grows by this much at a time */
   csv_set_delim(&parser, (unsigned char)p->row.delimiter);
   p->row.line = 1;
   p->row.count = 0;
@@ -136,7 +137,7 @@ weft_status weft_csv_number(weft_csv *row, int column, const char *name, double 
   char *text = row->fields[column], *mark = text + strcspn(text, ".,");
   const char written = *mark;
   if (written) *mark = '.';
-  const char *rest = weft_text_number(text, value);
+  const char *rest = weft_number_read(text, value);
   *mark = written;
   WEFT_CSV_CHECK(rest && !*rest, row, "`%.80s` must be a plain number, not `%.80s`", name, text);
   weft_csv_mark *seen = written == ',' ? &row->commas : &row->points;

@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void weft_gmsh_fail(weft_gmsh_scanner *s, const char *format, ...) {
@@ -103,9 +102,10 @@ int64_t weft_gmsh_integer(weft_gmsh_scanner *s, int bytes, int64_t least, int64_
     read_bytes(s, &value, sizeof value);
   } else {
     skip_space(s);
-    char *end = NULL;
-    value = strtoll(s->at, &end, 10);
-    if (end > s->at && is_space(*end))
+    const char *first = s->at + (*s->at == '-' || *s->at == '+'), *end = first;
+    for (; *end >= '0' && *end <= '9' && value <= (INT64_MAX - 9) / 10; end++) value = 10 * value + (*end - '0');
+    if (*s->at == '-') value = -value;
+    if (end > first && is_space(*end))
       s->at = end;
     else
       fail_expected(s, what);
@@ -128,7 +128,7 @@ double weft_gmsh_real(weft_gmsh_scanner *s) {
     if (!isfinite(value)) weft_gmsh_fail(s, "a coordinate is %g", value);
   } else {
     skip_space(s);
-    const char *end = weft_text_number(s->at, &value);
+    const char *end = weft_number_read(s->at, &value);
     if (end && is_space(*end))
       s->at = end;
     else

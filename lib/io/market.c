@@ -7,8 +7,8 @@
 
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
+#include <weft/number.h>
 
 weft_status weft_market_read_header(weft_context *context, const char *path, weft_market_header *header) {
   WEFT_REQUIRE(context);
@@ -140,7 +140,7 @@ weft_status weft_market_read_vector(weft_layout *layout, const char *path, weft_
   return status;
 }
 
-enum { CHUNK = 1 << 16, LONGEST_LINE = 64, TEXT_TAG = 2 };
+enum { CHUNK = 1 << 16, LONGEST_LINE = 2 * WEFT_NUMBER_SIZE, TEXT_TAG = 2 };
 
 /* Each rank words its own values, and rank 0 takes their text in turn. An empty message ends a rank's column. */
 static void pass_on(const weft_context *context, const char *text, int length, FILE *file) {
@@ -160,8 +160,10 @@ static void write_column(const weft_vector *vector, int column, FILE *file) {
   for (int p = 0; p < vector->layout->part_count; p++) {
     const double *value = (const double *)vector->parts[p].arrays[WEFT_OWNED_SIDE].host + column * width;
     for (weft_local i = 0; i < vector->layout->parts[p].owned_count; i++, value += vector->block * width) {
-      for (int w = 0; w < width; w++)
-        length += snprintf(text + length, LONGEST_LINE / 2, "%.17g%c", value[w], w + 1 < width ? ' ' : '\n');
+      for (int w = 0; w < width; w++) {
+        length = (int)(weft_number_write(value[w], text + length) - text);
+        text[length++] = w + 1 < width ? ' ' : '\n';
+      }
       if (length + LONGEST_LINE <= CHUNK) continue;
       pass_on(context, text, length, file);
       length = 0;
@@ -195,13 +197,10 @@ weft_status weft_market_write_vector(weft_vector *vector, FILE *file) {
   WEFT_TRY(check_vector_kind(vector->layout, vector->type, &first));
   weft_status status = weft_agree(context, acquire_all(vector, file));
   if (status == WEFT_OK) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     if (context->rank == 0)
       (void)fprintf(file, "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %d\n",
                     vector->type == WEFT_DOUBLE ? "real" : "complex", vector->layout->size, vector->block);
     for (int column = 0; column < vector->block; column++) write_column(vector, column, file);
-    uselocale(before);
-    freelocale(plain);
     status = weft_agree(context, context->rank > 0 || (fflush(file) == 0 && !ferror(file))
                                      ? WEFT_OK
                                      : WEFT_FAIL(WEFT_ERROR_OUTPUT, "cannot write the vector: %m"));

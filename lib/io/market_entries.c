@@ -5,6 +5,7 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
@@ -44,8 +45,27 @@ typedef struct {
 
 static bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
+static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+static const char *skip_blanks(const char *at, const char *end) {
+  while (at < end && is_blank(*at)) at++;
+  return at;
+}
+
+/* The first blank, end of a line or other control character. Eight bytes are tested at once while all are above. */
+static const char *skip_word(const char *at, const char *end) {
+  for (uint64_t bytes = 0; end - at >= 8; at += 8) {
+    memcpy(&bytes, at, 8);
+    bytes = le64toh(bytes);
+    const uint64_t low = (bytes - 0x2121212121212121) & ~bytes & 0x8080808080808080;
+    if (low) return at + __builtin_ctzll(low) / 8;
+  }
+  while (at < end && (unsigned char)*at > ' ') at++;
+  return at;
+}
+
 static const char *after_line(const parser *p, const char *at) {
-  while (at < p->end && !ends_line(*at)) at++;
+  while (at < p->end && !ends_line(*at)) at = skip_word(at + 1, p->end);
   if (at + 1 < p->end && at[0] == '\r' && at[1] == '\n') at++;
   return at < p->end ? at + 1 : at;
 }
@@ -54,9 +74,8 @@ static void read_line(parser *p) {
   const char *at = p->next;
   p->line++;
   for (p->word_count = 0; p->word_count < MOST_WORDS; p->word_count++) {
-    while (at < p->end && (*at == ' ' || *at == '\t')) at++;
-    const char *start = at;
-    while (at < p->end && *at != ' ' && *at != '\t' && !ends_line(*at)) at++;
+    const char *start = at = skip_blanks(at, p->end);
+    while (at < p->end && !is_blank(*at) && !ends_line(*at)) at = skip_word(at + 1, p->end);
     if (at == start) break;
     p->words[p->word_count] = (word){start, at - start <= LONGEST_WORD ? (int)(at - start) : LONGEST_WORD + 1};
   }
@@ -70,6 +89,16 @@ static bool read_content(parser *p, const char *end) {
     if (p->word_count > 0 && p->words[0].start[0] != '%') return true;
   }
   return false;
+}
+
+/* The same lines, counted without splitting them. */
+static weft_global count_content(parser *p, const char *end) {
+  weft_global count = 0;
+  for (const char *at = p->next; at < end; at = after_line(p, at), p->line++) {
+    at = skip_blanks(at, p->end);
+    count += at < p->end && *at != '%' && !ends_line(*at);
+  }
+  return count;
 }
 
 static bool is_word(word w, const char *name) {
@@ -88,11 +117,12 @@ static weft_status read_whole(const parser *p, int index, const char *what, weft
                               weft_global *value) {
   const word w = p->words[index];
   bool sound = w.length <= 18;
-  *value = 0;
-  for (int i = w.start[0] == '+'; sound && i < w.length; i++) {
+  weft_global sum = 0;
+  for (int i = w.start[0] == '+' && w.length > 1; sound && i < w.length; i++) {
     sound = w.start[i] >= '0' && w.start[i] <= '9';
-    *value = 10 * *value + (w.start[i] - '0');
+    sum = 10 * sum + (w.start[i] - '0');
   }
+  *value = sum;
   if (sound && *value >= least && *value <= most) return WEFT_OK;
   return FAIL_AT(p, p->line, "%s is '%.*s': it must be a whole number from %" PRId64 " to %" PRId64, what, SHOWN(w),
                  least, most);
@@ -100,11 +130,13 @@ static weft_status read_whole(const parser *p, int index, const char *what, weft
 
 static weft_status read_real(const parser *p, int index, double *value) {
   const word w = p->words[index];
+  const bool ends = w.length <= LONGEST_WORD && w.start + w.length < p->end; /* before the mapped bytes do */
+  if (ends && weft_number_read(w.start, value) == w.start + w.length) return WEFT_OK;
   char text[LONGEST_WORD + 2];
   for (int i = 0; i < w.length; i++)
     text[i] = (char)((w.start[i] | 0x20) == 'd' ? 'e' : w.start[i]); /* Fortran's exponent */
   text[w.length] = '\0';
-  if (w.length <= LONGEST_WORD && weft_text_number(text, value) == text + w.length) return WEFT_OK;
+  if (w.length <= LONGEST_WORD && weft_number_read(text, value) == text + w.length) return WEFT_OK;
   return FAIL_AT(p, p->line, "'%.*s' is not a finite number%s", SHOWN(w),
                  strchr(text, ',') ? " with a decimal point" : "");
 }
@@ -246,7 +278,7 @@ static weft_status read_body(parser *p, weft_pool *pool) {
   const char *start = share_start(p, p->next, p->context->rank), *end = share_start(p, p->next, p->context->rank + 1);
   weft_global counts[2] = {0}; /* entries and lines */
   p->next = start;
-  while (read_content(p, end)) counts[0]++;
+  counts[0] = count_content(p, end);
   counts[1] = p->line - p->size_line;
   p->next = start;
   p->line = p->size_line + weft_ranks_offset(comm, counts[1]);

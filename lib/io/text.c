@@ -1,73 +1,51 @@
-/* A file's bytes, numbers, and the nearest of some names. */
+/* A file's bytes, and the nearest of some names. */
 #include "lib/io/text.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <math.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
-/* A pipe does not tell its size, so the bytes gather in a stream that grows. */
-static weft_status copy_stream(FILE *from, const char *path, size_t limit, FILE *to) {
-  char block[16384];
-  size_t total = 0;
-  for (size_t count; (count = fread(block, 1, sizeof block, from)) > 0;) {
-    total += count;
-    WEFT_CHECK(total <= limit, WEFT_ERROR_INPUT, "%s: the file is larger than the limit of %zu MiB", path, limit >> 20);
-    WEFT_CHECK(fwrite(block, 1, count, to) == count, WEFT_ERROR_MEMORY, "%s: out of memory", path);
+/* A pipe does not tell its size, so the room doubles whenever it is full. `*size` is that of a regular file at first.
+ */
+static weft_status read_stream(FILE *from, const char *path, size_t limit, weft_pool *pool, char **bytes,
+                               size_t *size) {
+  size_t count = 0;
+  for (size_t room = *size + 4096; *size <= limit; room *= 2) {
+    char *larger = NULL;
+    WEFT_NEW(pool, larger, room);
+    if (count > 0) memcpy(larger, *bytes, count);
+    *bytes = larger;
+    *size = count += fread(larger + count, 1, (room <= limit ? room : limit + 1) - count, from);
+    WEFT_CHECK(!ferror(from), WEFT_ERROR_INPUT, "%s: %s", path, strerror(errno));
+    if (count < room && count <= limit) return WEFT_OK;
   }
-  WEFT_CHECK(!ferror(from), WEFT_ERROR_INPUT, "%s: %s", path, strerror(errno));
-  return WEFT_OK;
+  return WEFT_FAIL(WEFT_ERROR_INPUT, "%s: the file is larger than the limit of %zu MiB", path, limit >> 20);
 }
 
-static weft_status read_here(const char *path, size_t limit, char **bytes, size_t *size) {
+static weft_status read_here(const char *path, size_t limit, weft_pool *pool, char **bytes, size_t *size) {
   FILE *from = fopen(path, "rb");
   WEFT_CHECK(from, WEFT_ERROR_INPUT, "%s: %s", path, strerror(errno));
-  FILE *to = open_memstream(bytes, size);
-  weft_status status = to ? copy_stream(from, path, limit, to) : WEFT_OK;
-  if ((!to || fclose(to) != 0) && status == WEFT_OK) status = WEFT_FAIL(WEFT_ERROR_MEMORY, "%s: out of memory", path);
+  struct stat facts;
+  *size = fstat(fileno(from), &facts) == 0 && S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+  const weft_status status = read_stream(from, path, limit, pool, bytes, size);
   (void)fclose(from);
   return status;
 }
 
-static weft_status share(weft_context *context, const char *read, weft_pool *pool, char **bytes, size_t *size) {
-  int count = (int)*size;
-  if (context) MPI_Bcast(&count, 1, MPI_INT, 0, weft_comm(context));
-  *size = (size_t)count;
-  *bytes = weft_pool_allocate(pool, *size + 1, 1);
-  const weft_status status = *bytes ? WEFT_OK : WEFT_ERROR_MEMORY;
-  WEFT_TRY(context ? weft_agree(context, status) : status);
-  if (read && *bytes) memcpy(*bytes, read, *size);
-  if (context) MPI_Bcast(*bytes, count, MPI_CHAR, 0, weft_comm(context));
-  return WEFT_OK;
-}
-
 weft_status weft_text_read(weft_context *context, const char *path, size_t limit, weft_pool *pool, char **bytes,
                            size_t *size) {
-  char *read = NULL;
-  *size = 0;
-  weft_status status = !context || weft_rank(context) == 0 ? read_here(path, limit, &read, size) : WEFT_OK;
-  if (context) status = weft_agree(context, status);
-  if (status == WEFT_OK) status = share(context, read, pool, bytes, size);
-  free(read);
-  return status;
-}
-
-static locale_t plain_locale;
-static void make_plain_locale(void) { plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
-
-const char *weft_text_number(const char *text, double *value) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, make_plain_locale);
-  const locale_t before = uselocale(plain_locale);
-  char *end = NULL;
-  *value = strtod(text, &end);
-  uselocale(before);
-  const bool decimal = end > text && strspn(text, "0123456789+-.eE") >= (size_t)(end - text);
-  return decimal && isfinite(*value) ? end : NULL;
+  if (!context) return read_here(path, limit, pool, bytes, size);
+  const bool reads = weft_rank(context) == 0;
+  WEFT_TRY(weft_agree(context, reads ? read_here(path, limit, pool, bytes, size) : WEFT_OK));
+  int count = reads ? (int)*size : 0;
+  MPI_Bcast(&count, 1, MPI_INT, 0, weft_comm(context));
+  *size = (size_t)count;
+  if (!reads) *bytes = weft_pool_allocate(pool, *size + 1, 1);
+  WEFT_TRY(weft_agree(context, *bytes ? WEFT_OK : WEFT_ERROR_MEMORY));
+  MPI_Bcast(*bytes, count, MPI_CHAR, 0, weft_comm(context));
+  return WEFT_OK;
 }
 
 enum { LONGEST_WORD = 63 };

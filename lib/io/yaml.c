@@ -77,7 +77,7 @@ weft_status weft_yaml_number(const weft_yaml *node, double *value) {
   if (!node) return WEFT_OK;
   const char *text = "";
   WEFT_TRY(weft_yaml_string(node, &text));
-  const char *rest = weft_text_number(text, value);
+  const char *rest = weft_number_read(text, value);
   WEFT_YAML_CHECK(rest && !*rest, node, "`%s` must be a number, not `%.80s`%s", node->name, text,
                   rest && *rest == ',' ? "; write a decimal point, and no comma" : "");
   return WEFT_OK;

@@ -6,12 +6,14 @@
 
 #include <weft/context.h>
 
-/* A file past one of these is refused. An alias counts as all the nodes that it stands for. */
+/* A file past one of these is refused. An alias counts as all the nodes that it stands for, and a text as one more
+ * for every 64 bytes. */
 enum {
   WEFT_YAML_MAX_BYTES = 64 << 20,
   WEFT_YAML_MAX_DEPTH = 32,
   WEFT_YAML_MAX_NODES = 4000000,
-  WEFT_YAML_MAX_ANCHORS = 10000
+  WEFT_YAML_MAX_ANCHORS = 10000,
+  WEFT_YAML_MAX_DIRECTIVES = 1000
 };
 
 typedef enum { WEFT_YAML_SCALAR, WEFT_YAML_LIST, WEFT_YAML_MAP } weft_yaml_kind;

@@ -3,6 +3,7 @@
 
 #include "lib/io/text.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -30,7 +31,7 @@ typedef struct {
   int depth;
   weft_yaml *stack;
   int stack_count, stack_capacity;
-  anchor *anchors;
+  void *anchors; /* a search tree of the latest with each name */
   int anchor_count;
   int nodes;
 } builder;
@@ -56,12 +57,27 @@ static weft_status push(builder *b, weft_yaml node) {
   return WEFT_OK;
 }
 
+static int by_name(const void *left, const void *right) {
+  return strcmp(((const anchor *)left)->name, ((const anchor *)right)->name);
+}
+
+static void leave_in_pool(void *item) { (void)item; }
+
+static weft_status add_anchor(builder *b, anchor given) {
+  WEFT_YAML_CHECK(b->anchor_count++ < WEFT_YAML_MAX_ANCHORS, &given.node, "more than %d anchors",
+                  WEFT_YAML_MAX_ANCHORS);
+  anchor *kept = NULL;
+  WEFT_NEW(b->pool, kept, 1);
+  *kept = given;
+  anchor **found = tsearch(kept, &b->anchors, by_name);
+  WEFT_CHECK(found, WEFT_ERROR_MEMORY, "%s: out of memory", b->file);
+  **found = given;
+  return WEFT_OK;
+}
+
 /* Hands a finished node, which stands for `size` nodes, to the list or map around it. */
 static weft_status add(builder *b, weft_yaml node, const char *anchor_name, int size) {
-  if (anchor_name) {
-    WEFT_YAML_CHECK(b->anchor_count < WEFT_YAML_MAX_ANCHORS, &node, "more than %d anchors", WEFT_YAML_MAX_ANCHORS);
-    b->anchors[b->anchor_count++] = (anchor){anchor_name, node, size};
-  }
+  if (anchor_name) WEFT_TRY(add_anchor(b, (anchor){anchor_name, node, size}));
   WEFT_YAML_CHECK(b->nodes <= WEFT_YAML_MAX_NODES, &node, "more than %d values, with aliases expanded",
                   WEFT_YAML_MAX_NODES);
   level *parent = &b->levels[b->depth];
@@ -79,14 +95,24 @@ static weft_status add(builder *b, weft_yaml node, const char *anchor_name, int 
 }
 
 static weft_status add_alias(builder *b, const weft_yaml *place, const char *name) {
-  for (int i = b->anchor_count - 1; i >= 0; i--) {
-    if (strcmp(b->anchors[i].name, name) != 0) continue;
-    weft_yaml node = b->anchors[i].node;
-    node.line = place->line;
-    b->nodes += b->anchors[i].size;
-    return add(b, node, NULL, 0);
-  }
-  return WEFT_YAML_FAIL(place, "the alias `*%.80s` has no finished anchor before it", name);
+  anchor *const *found = tfind(&(anchor){name}, &b->anchors, by_name);
+  WEFT_YAML_CHECK(found, place, "the alias `*%.80s` has no finished anchor before it", name);
+  weft_yaml node = (*found)->node;
+  node.line = place->line;
+  b->nodes += (*found)->size;
+  return add(b, node, NULL, 0);
+}
+
+static weft_status add_scalar(builder *b, weft_yaml node, const yaml_event_t *event) {
+  const size_t length = event->data.scalar.length;
+  const char *anchor_name = NULL;
+  WEFT_TRY(copy_text(b, event->data.scalar.value, &node.text));
+  WEFT_TRY(copy_text(b, event->data.scalar.anchor, &anchor_name));
+  WEFT_YAML_CHECK(node.text && strlen(node.text) == length, &node, "a text cannot hold the character \\0");
+  if (b->depth == 0 && length == 0) return WEFT_OK; /* a closing `---` opens an empty document */
+  const int size = 1 + (int)(length / 64);
+  b->nodes += size;
+  return add(b, node, anchor_name, size);
 }
 
 static weft_status open_level(builder *b, weft_yaml node, weft_yaml_kind kind, const yaml_char_t *anchor_name) {
@@ -158,14 +184,9 @@ static weft_status close_level(builder *b) {
 
 static weft_status take_event(builder *b, const yaml_event_t *event) {
   weft_yaml node = {.line = (int)event->start_mark.line + 1, .file = b->file, .text = ""};
-  const char *anchor_name = NULL;
   switch (event->type) {
   case YAML_SCALAR_EVENT:
-    b->nodes++;
-    WEFT_TRY(copy_text(b, event->data.scalar.value, &node.text));
-    WEFT_TRY(copy_text(b, event->data.scalar.anchor, &anchor_name));
-    /* A closing `---` opens an empty document. */
-    return b->depth == 0 && event->data.scalar.length == 0 ? WEFT_OK : add(b, node, anchor_name, 1);
+    return add_scalar(b, node, event);
   case YAML_ALIAS_EVENT:
     return add_alias(b, &node, (const char *)event->data.alias.anchor);
   case YAML_SEQUENCE_START_EVENT:
@@ -222,10 +243,18 @@ static weft_status parse(builder *b, const char *bytes, size_t size) {
   return status;
 }
 
-static weft_status build(builder *b, const char *path, weft_pool *scratch, const char *bytes, size_t size,
-                         const weft_yaml **root) {
+/* libyaml compares each %TAG directive with all before it. */
+static weft_status count_directives(const char *path, const char *bytes, size_t size) {
+  int count = 0;
+  for (const char *at = bytes; (at = memmem(at, size - (size_t)(at - bytes), "%TAG", 4)); at++)
+    WEFT_CHECK(++count <= WEFT_YAML_MAX_DIRECTIVES, WEFT_ERROR_INPUT, "%s:1: more than %d %%TAG directives", path,
+               WEFT_YAML_MAX_DIRECTIVES);
+  return WEFT_OK;
+}
+
+static weft_status build(builder *b, const char *path, const char *bytes, size_t size, const weft_yaml **root) {
   WEFT_TRY(copy_text(b, path, &b->file));
-  WEFT_NEW(scratch, b->anchors, WEFT_YAML_MAX_ANCHORS);
+  WEFT_TRY(count_directives(path, bytes, size));
   WEFT_TRY(parse(b, bytes, size));
   WEFT_CHECK(b->stack_count > 0, WEFT_ERROR_INPUT, "%s:1: the file is empty", path);
   WEFT_YAML_CHECK(b->stack_count == 1, &b->stack[1], "a second document starts here; a file may hold only one");
@@ -242,7 +271,8 @@ weft_status weft_yaml_read(weft_context *context, const char *path, weft_pool *p
   char *bytes = NULL;
   size_t size = 0;
   weft_status status = weft_text_read(context, path, WEFT_YAML_MAX_BYTES, &scratch, &bytes, &size);
-  if (status == WEFT_OK) status = build(&b, path, &scratch, bytes, size, root);
+  if (status == WEFT_OK) status = build(&b, path, bytes, size, root);
+  tdestroy(b.anchors, leave_in_pool);
   free(b.stack);
   weft_pool_free(&scratch);
   return context ? weft_agree(context, status) : status;

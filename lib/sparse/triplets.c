@@ -65,7 +65,8 @@ static weft_status shape(weft_context *context, weft_pool *pool, const weft_trip
   WEFT_TRY(weft_ranks_check_same(context->comm, "a matrix's number of columns", triplets->column_count));
   weft_records records = {0};
   weft_csr csr = {0};
-  WEFT_TRY(weft_route(context, address(*matrix, pool, triplets, &records), pool, sizeof(position), &records));
+  const weft_status addressed = address(*matrix, pool, triplets, &records);
+  WEFT_TRY(context->rank_count == 1 ? addressed : weft_route(context, addressed, pool, sizeof(position), &records));
   WEFT_TRY_ALL(context, sort_by_row(*matrix, pool, triplets, records, &csr));
   return weft_matrix_shape(*matrix, &csr);
 }
@@ -101,7 +102,8 @@ static weft_status address_values(const weft_matrix *matrix, weft_pool *pool, co
 weft_status weft_matrix_set_values(weft_matrix *matrix, const void *values) {
   WEFT_REQUIRE(matrix);
   weft_context *context = matrix->context;
-  if (!matrix->owners) return weft_agree(context, weft_matrix_fill(matrix, values, weft_matrix_value_bytes(matrix)));
+  if (!matrix->owners || context->rank_count == 1)
+    return weft_agree(context, weft_matrix_fill(matrix, values, weft_matrix_value_bytes(matrix)));
   const size_t stride = VALUE_OFFSET + weft_matrix_value_bytes(matrix);
   weft_pool pool = {0};
   weft_records records = {0};

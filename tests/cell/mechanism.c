@@ -97,6 +97,9 @@ static const struct {
     {"units",
      "a: &a [" TEN(TEN("0,")) "]\nb: &b [" TEN(TEN("*a,")) "]\nc: &c [" TEN(TEN("*b,")) "]\nd: [" TEN("*c,") "]\nunits",
      ":4: more than 4000000 values"},
+    {"name: H\n", "name: \"H\\0\"\n", ":9: a text cannot hold the character \\0"},
+    {"{H: 1}", "{H: 1.79e308}", ":10: the species `H` has a molar mass of inf"},
+    {"- name: H2\n", "- name: H\n- name: H2\n", ":12: the species `H` was already defined on line 9"},
     {small, "", ":1: the file is empty"},
 };
 
@@ -107,6 +110,46 @@ START_TEST(a_wrong_file_gets_its_line_and_cause)
              WEFT_ERROR_INPUT, faults[_i].words);
   ck_assert_ptr_nonnull(strstr(weft_error_message(), "changed.yaml:"));
   ck_assert_ptr_null(mechanism);
+}
+END_TEST
+
+/* Each of these would take minutes or gigabytes. Its text is the first piece, many of the second, and so on. */
+static const struct {
+  const char *old, *pieces[5];
+  int counts[2];
+  const char *words;
+} excesses[] = {
+    {"units", {"a: &a ", "long", "\nb: [", "*a,", "]\nunits"}, {100000, 1000}, ":2: more than 4000000 values"},
+    {"units", {"a: [", "&a 0,", "]\nunits"}, {10001}, ":1: more than 10000 anchors"},
+    {"units", {"", "%TAG !a! b\n", "---\nunits"}, {1001}, ":1: more than 1000 %TAG directives"},
+    {"[H, H2]", {"[", "{species: []},", "]"}, {257}, ":6: more than 256 sections"},
+    {"kinetics: gas",
+     {"kinetics: gas\n  reactions: [", "{reactions: none},", "]"},
+     {257},
+     ":8: more than 256 sections"},
+    {"  species: [H, H2]\n  kinetics: gas\nspecies:\n- name: H",
+     {"  kinetics: gas\nspecies:\n- name: ", "H", ""},
+     {256},
+     ":8: a name may have at most 255 bytes"}};
+
+START_TEST(a_file_past_a_limit_is_refused)
+{
+  char *text = test_allocate(1 << 19, 1), *end = text;
+  for (int i = 0; i < 5 && excesses[_i].pieces[i]; i++)
+    for (int n = 0; n < (i % 2 ? excesses[_i].counts[i / 2] : 1); n++) end = stpcpy(end, excesses[_i].pieces[i]);
+  weft_mechanism *mechanism = NULL;
+  TEST_FAILS(weft_mechanism_read(test_context(), write_changed(excesses[_i].old, text), NULL, &mechanism),
+             WEFT_ERROR_INPUT, excesses[_i].words);
+}
+END_TEST
+
+/* Only the phase names other files, so one that names itself makes no cycle. */
+START_TEST(reading_always_ends)
+{
+  weft_mechanism *mechanism = read_mechanism(write_changed("[H, H2]", "[{changed.yaml/species: all}]"), NULL);
+  ck_assert_int_eq(weft_mechanism_species_count(mechanism), 2);
+  weft_mechanism_destroy(mechanism);
+  TEST_FAILS(weft_mechanism_read(test_context(), "/dev/zero", NULL, &mechanism), WEFT_ERROR_INPUT, "limit of 64 MiB");
 }
 END_TEST
 
@@ -193,6 +236,8 @@ Suite *test_suite(void) {
   tcase_add_checked_fixture(tests, NULL, test_release);
   tcase_add_test(tests, every_format_gives_canteras_rates);
   tcase_add_loop_test(tests, a_wrong_file_gets_its_line_and_cause, 0, sizeof faults / sizeof *faults);
+  tcase_add_loop_test(tests, a_file_past_a_limit_is_refused, 0, sizeof excesses / sizeof *excesses);
+  tcase_add_test(tests, reading_always_ends);
   tcase_add_test(tests, a_phase_is_chosen_by_name);
   tcase_add_test(tests, a_reference_pressure_shifts_the_entropy);
   tcase_add_test(tests, mixtures_are_parsed_and_mixed);

@@ -56,6 +56,26 @@ test_json_has_a_line_a_row() {
   weft react "$data/zoo.yaml" states.csv --phase global --dt 1 --json | grep -q '"T": *300.*"Y_N2": *1'
 }
 
+# chain COUNT NAME: a mechanism of that many species, and one more of this name.
+chain() {
+  printf 'phases: [{name: gas, thermo: ideal-gas}]\nspecies:\n'
+  { seq -f 'S%g' "$1" && printf '%s\n' "$2"; } | sed 's/.*/- {name: &, composition: {N: 2}, thermo: {model: constant-cp, cp0: 3e4}}/'
+}
+
+test_names_stay_text() {
+  chain 1 '"=a,\"<ü>\"\nb"' >'ein Gäs.yaml'
+  printf 'T,P,"Y_=a,""<ü>""\nb"\n300,1e5,1\n' >states.csv
+  weft react 'ein Gäs.yaml' <(cat states.csv) --dt 0 >out.csv
+  printf 'T,P,Y_S1,"Y_=a,""<ü>""\nb"\n300,100000,0,1\n' | cmp - out.csv
+  weft react 'ein Gäs.yaml' states.csv --dt 0 --json | grep -qF '"Y_=a,\"<ü>\"\nb": 1'
+}
+
+test_a_table_too_large_for_its_mechanism_is_refused() {
+  chain 3000 A >gas.yaml
+  { echo T,P,Y_A && seq -f '300,%g,1' 100000; } >states.csv
+  fails_with 2 'split the file' weft react gas.yaml states.csv --dt 0
+}
+
 test_bad_input_is_refused() {
   printf 'T,P,Y_N2\n300,1e5,1\n' >states.csv
   fails_with 2 'states.csv:2: the row has no' weft react "$data/zoo.yaml" states.csv --phase global

@@ -77,7 +77,8 @@ void weft_write_perfetto(FILE *out, const void *excerpt) {
   weft_put(out,
            "},\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":1,\"args\":{\"sort_index\":0}}");
   put_lanes(out, contents);
-  for (const weft_trace_event *event = part->events; event < part->events + part->count; event++) {
+  for (size_t i = 0; i < part->count; i++) {
+    const weft_trace_event *event = &part->events[i];
     if (event->kind >= WEFT_EVENT_SEND_BEGIN)
       put_message(out, contents, event);
     else if (event->kind >= WEFT_EVENT_PHASE_BEGIN)
