@@ -7,7 +7,7 @@
 
 extern const benchmark flame_benchmark;
 extern const benchmark laplace_benchmark, poisson_benchmark;
-extern const benchmark vector_benchmark, react_benchmark;
+extern const benchmark vector_benchmark, react_benchmark, read_benchmark;
 extern const benchmark spmv_benchmark;
 extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
 
@@ -27,6 +27,9 @@ static const benchmark *const benchmarks[] = {
 #endif
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST)
     &flame_benchmark,
+#endif
+#if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_CSV) && defined(WEFT_HAVE_P4EST)
+    &read_benchmark,
 #endif
     NULL,
 };
