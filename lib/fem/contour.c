@@ -28,6 +28,21 @@ static void find_gradients(const measurement *job, int dimension, int k, const w
   }
 }
 
+/* The map at node k, from the map at the centre if that is all there is to it. */
+static weft_map_point find_point(const weft_cell_view *cell, const weft_map_point *centre, int k, double *weight) {
+  const weft_rule *nodes = &cell->space->nodes;
+  const int dimension = cell->space->dimension;
+  if (cell->geometry.kind > WEFT_AFFINE) return weft_cell_point(cell, nodes, k, weight);
+  weft_map_point point = *centre;
+  *weight = 1;
+  for (int a = 0; a < dimension; a++, k /= nodes->count) {
+    *weight *= nodes->weights[k % nodes->count];
+    for (int i = 0; i < dimension; i++)
+      point.position[i] += cell->geometry.terms[dimension * (a + 1) + i] * nodes->points[k % nodes->count];
+  }
+  return point;
+}
+
 static weft_status measure_cell(const weft_cell_view *cell, void *data) {
   measurement *job = data;
   const double *levels = job->contours->levels, scale = 1 / (levels[1] - levels[0]);
@@ -39,9 +54,11 @@ static weft_status measure_cell(const weft_cell_view *cell, void *data) {
     values[1][k] = s * s * s * (10 + s * (6 * s - 15));
     crossed = crossed || values[1][k] != values[1][0];
   }
-  for (int k = 0; crossed && k < cell->space->cell_size; k++) {
+  if (!crossed) return WEFT_OK;
+  const weft_map_point centre = weft_geometry_at(&cell->geometry, (double[3]){0});
+  for (int k = 0; k < cell->space->cell_size; k++) {
     double weight = 0, gradients[2][3] = {{0}}, product = 0, square = 0, value = 0;
-    const weft_map_point point = weft_cell_point(cell, &cell->space->nodes, k, &weight);
+    const weft_map_point point = find_point(cell, &centre, k, &weight);
     find_gradients(job, cell->space->dimension, k, &point, values, gradients);
     for (int i = 0; i < 3; i++) {
       product += gradients[0][i] * gradients[1][i];

@@ -3,7 +3,7 @@
 # shellcheck source=tests/support/shell.sh
 . "$WEFT_SOURCE/tests/support/shell.sh"
 
-kernel=$WEFT_SOURCE/tests/flame/kernel.yaml
+kernel=$WEFT_SOURCE/tests/apps/kernel.yaml
 
 # changed SED-SCRIPT writes a changed copy of the case to case.yaml.
 changed() { sed -e "s|\.\./\.\.|$WEFT_SOURCE|" -e "$1" "$kernel" >case.yaml; }

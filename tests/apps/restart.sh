@@ -3,8 +3,8 @@
 # shellcheck source=tests/apps/cases.sh
 . "$WEFT_SOURCE/tests/apps/cases.sh"
 
-# With a checkpoint, a row and a set of fields at nearly every step, most moments are those of some write.
-busy='s/history-interval: .*/history-interval: 1e-7/; s/field-interval: .*/field-interval: 2e-6\n  checkpoint-interval: 0.001/'
+# With a row at nearly every step, and checkpoints and fields every few, most moments are those of some write.
+busy='s/history-interval: .*/history-interval: 1e-7/; s/field-interval: .*/field-interval: 1e-6\n  checkpoint-interval: 0.01/'
 
 cpu_only() { [[ $WEFT_DEVICE == cpu ]] || skip "its many starts are slow on a GPU"; }
 
@@ -88,7 +88,7 @@ test_one_rank_stops_all_and_any_ranks_go_on() {
 }
 
 test_a_finished_run_can_be_extended() {
-  changed 's/end: .*/end: 1e-5/'
+  changed 's/end: .*/end: 5e-6/'
   fails_with 2 "there is no case-run1" weft run case.yaml --restart
   weft run case.yaml --device cpu
   cp -r case-run1 first

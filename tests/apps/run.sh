@@ -6,13 +6,14 @@
 test_writes_fields_history_and_picture() {
   weft run "$kernel" --json --output deep/down >result 2>progress
   grep -q '^{"finished": true, "nodes": ' result
-  grep -q '^100%  t = 2.000e-05 s .* 0:00:00 left$' progress
-  (($(wc -l <progress) <= 11))
+  grep -q '^100%  t = 1.000e-05 s .* 0:00:00 left$' progress
+  (($(grep -c ' left$' progress) <= 10))
   cd deep/down || fail "no folder"
   [[ $(head -n 1 history.csv) == time,heat_release,flame_position,consumption_speed,*,probe_middle_T,*,mass_H2,* ]]
-  [[ $(cut -d, -f1 history.csv | xargs) == "time 0 "*" 1e-05 "*" 2e-05" && $(wc -l <history.csv) == 6 ]]
-  close_to "$(value history.csv 2 probe_middle_T)" "$(awk 'BEGIN { print 300 + 1600 * exp(-0.13 / 0.16) }')" 1e-3
-  [[ $(grep -o 'timestep="[^"]*"' fields.pvd | xargs) == "timestep=0 timestep=1e-05 timestep=2e-05" ]]
+  [[ $(cut -d, -f1 history.csv | xargs) == "time 0 "*" 5e-06 "*" 1e-05" && $(wc -l <history.csv) == 6 ]]
+  close_to "$(value history.csv 2 probe_middle_T)" "$(awk 'BEGIN { print 300 + 2200 * exp(-0.13 / 0.09) }')" 1e-3
+  (($(value history.csv 2 nodes) > 221 && $(value history.csv 6 nodes) != $(value history.csv 2 nodes)))
+  [[ $(grep -o 'timestep="[^"]*"' fields.pvd | xargs) == "timestep=0 timestep=5e-06 timestep=1e-05" ]]
   grep -q 'Name="Y_H2O2"' fields-0002.pvtu
   [[ $(head -c 4 temperature.png | tail -c 3) == PNG ]]
 }
@@ -66,9 +67,9 @@ test_a_wrong_case_ends_all_ranks_and_writes_nothing() {
 
 test_runs_in_3d() {
   changed 's/\[0, 0\]/[0, 0, any]/; s/0.8e-3\]/0.8e-3, 2.5e-4]/; s/\[4, 3\]/[4, 3, 1]/; s/0.2e-3\]/0.2e-3, 0]/
-    s/end: .*/end: 1e-5/'
+    s/end: .*/end: 5e-6/'
   weft run case.yaml --output thin
-  changed 's/end: .*/end: 1e-5/'
+  changed 's/end: .*/end: 5e-6/'
   weft run case.yaml --output flat
   close_to "$(final thin burnt_volume)" "$(final flat burnt_area | LC_ALL=C awk '{ print $1 * 2.5e-4 }')" 0.02
   close_to "$(final thin probe_middle_T)" "$(final flat probe_middle_T)" 0.002

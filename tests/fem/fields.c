@@ -97,12 +97,12 @@ static void ball(const double point[3], double *value, void *data) {
   *value = tanh((*value - 0.6) / 0.06);
 }
 
-/* A quarter of a circle and an eighth of a sphere, in bent cells that are wider than their edge. */
+/* A quarter of a circle and an eighth of a sphere, in cells that are wider than their edge: bent, and then straight. */
 START_TEST(measures_contours)
 {
-  int dimension = _i;
+  int dimension = 2 + _i % 2;
   weft_box box = unit_box(dimension, 8);
-  box.map = bend;
+  box.map = _i < 2 ? bend : NULL;
   box.data = &dimension;
   fixture f = fixture_on_box(test_context(), &box, 4);
   weft_vector *u = make_field(f.space, 1, ball, NULL);
@@ -150,7 +150,7 @@ Suite *test_suite(void) {
   TCase *all = tcase_create("all");
   tcase_add_loop_test(all, diffusion_converges, 0, 12);
   tcase_add_loop_test(all, samples_curved_cells, 2, 4);
-  tcase_add_loop_test(all, measures_contours, 2, 4);
+  tcase_add_loop_test(all, measures_contours, 0, 4);
   tcase_add_test(all, refuses_bad_arguments);
   suite_add_tcase(suite, all);
   return suite;

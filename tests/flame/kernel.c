@@ -88,7 +88,7 @@ static const struct {
 } kernels[] = {{2, false, 120e-6, 6e-3, 6},
                {2, true, 120e-6, 6e-3, 6},
                {3, false, 40e-6, 2.5e-3, 3},
-               {3, false, 120e-6, 6e-3, 6, true}};
+               {3, false, 60e-6, 4e-3, 6, true}};
 
 /* The outflow is far, since its shape bends the flow. The tolerances are the defaults. */
 START_TEST(a_kernel_grows_like_the_radial_solvers)
