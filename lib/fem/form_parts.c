@@ -29,6 +29,14 @@ typedef struct {
 
 static bool is_fixed(const weft_cell_view *cell, int k) { return cell->block > 0 && *weft_cell_entry(cell, k) != 0; }
 
+/* An edge or a face is fixed with its ends. */
+static bool has_fixed_vertex(const weft_cell_view *cell) {
+  const int n = cell->space->nodes.count;
+  for (int vertex = 0; vertex < 1 << cell->space->dimension; vertex++)
+    if (is_fixed(cell, (n - 1) * ((vertex & 1) + n * ((vertex >> 1 & 1) + n * (vertex >> 2))))) return true;
+  return false;
+}
+
 static weft_status add_triplet(filling *f, int part, weft_local row, weft_local column, double value) {
   WEFT_TRY(weft_grow(&f->triplets, f->count, &f->room, sizeof *f->triplets));
   f->triplets[f->count] = (triplet){part, row, column, f->count, value};
@@ -58,7 +66,7 @@ static weft_status add_robin_face(filling *f, const weft_cell_view *cell, int fa
 
 static weft_status list_cell_rows(const weft_cell_view *cell, void *data) {
   filling *f = data;
-  for (int k = 0; k < cell->space->cell_size; k++)
+  for (int k = 0, count = has_fixed_vertex(cell) ? cell->space->cell_size : 0; k < count; k++)
     if (is_fixed(cell, k)) WEFT_TRY(add_triplet(f, cell->part, cell->nodes[k], -1, 0));
   for (int face = 0; face < 2 * cell->space->dimension; face++) {
     const weft_boundary *boundary = weft_face_condition(f->conditions, cell, face);
@@ -144,7 +152,7 @@ static weft_status write_cell(const weft_cell_view *cell, void *data) {
   const int n = cell->space->nodes.count;
   const weft_shape shape = {cell->space->dimension, n};
   int32_t *codes = weft_form_array(part, part->arrays.fixed);
-  for (int k = 0; part->arrays.has_fixed && k < cell->space->cell_size; k++)
+  for (int k = 0, count = has_fixed_vertex(cell) ? cell->space->cell_size : 0; k < count; k++)
     if (is_fixed(cell, k)) codes[cell->slot] |= weft_fixed_bit(shape, k % n, k / n % n, k * n / cell->space->cell_size);
   return f->conditions->form->coefficients ? write_coefficients(f, cell) : WEFT_OK;
 }

@@ -1,4 +1,13 @@
 /* The shape of a cell on the host. */
+#define WEFT_SCALAR
+#include "codelets/element/real.h"
+
+/* One lane, but with constant sizes as in a kernel, so the map is unrolled after all. */
+#undef WEFT_UNROLL
+#undef WEFT_INLINE
+#define WEFT_UNROLL _Pragma("GCC unroll 32")
+#define WEFT_INLINE static inline __attribute__((always_inline))
+
 #include "lib/fem/geometry.h"
 
 #include "lib/fem/basis.h"
@@ -59,8 +68,8 @@ void weft_geometry_restrict(weft_geometry *geometry, const double centre[3], dou
   }
 }
 
-static inline __attribute__((always_inline)) weft_map_point evaluate(int dimension, weft_cell_kind kind,
-                                                                     const double *terms, const double reference[3]) {
+WEFT_INLINE weft_map_point evaluate(int dimension, weft_cell_kind kind, const double *terms,
+                                    const double reference[3]) {
   weft_map_line line;
   weft_map_point point = {{0}};
   weft_map_on_line(dimension, kind, terms, 1, reference[0], reference[1], &line);
@@ -71,6 +80,7 @@ static inline __attribute__((always_inline)) weft_map_point evaluate(int dimensi
 /* Constant sizes let the compiler drop the terms that are zero. */
 __attribute__((flatten)) weft_map_point weft_geometry_at(const weft_geometry *geometry, const double reference[3]) {
   if (geometry->dimension == 2) return evaluate(2, WEFT_CURVED, geometry->terms, reference);
+  if (geometry->kind <= WEFT_AFFINE) return evaluate(3, WEFT_AFFINE, geometry->terms, reference);
   if (geometry->kind == WEFT_CURVED) return evaluate(3, WEFT_CURVED, geometry->terms, reference);
   return evaluate(3, WEFT_MULTILINEAR, geometry->terms, reference);
 }

@@ -103,6 +103,12 @@ static weft_status set_fixed(const loading *l, weft_vector *v) {
 
 /* The operator drops the columns of fixed nodes, so what their values contribute moves to the right-hand side. */
 static weft_status lift(loading *l, weft_vector *b) {
+  const weft_form *form = l->conditions.form;
+  bool has_values = false;
+  for (int i = 0; i < form->boundary_count; i++)
+    has_values = has_values || (form->boundaries[i].condition == WEFT_DIRICHLET && form->boundaries[i].value);
+  weft_ranks_allreduce(l->space->mesh->coarse->comm, &has_values, 1, MPI_C_BOOL, MPI_LOR);
+  if (!has_values) return set_fixed(l, b);
   WEFT_TRY(weft_vector_create(l->space->layout, l->block, &l->lifted));
   WEFT_TRY(weft_vector_create(l->space->layout, l->block, &l->image));
   WEFT_TRY(weft_form_create_with(l->space, &l->conditions, NULL, &l->free_operator));
