@@ -14,6 +14,11 @@
 #define WEFT_PHYSICS_BY_KIND 0
 #endif
 
+/* A physics may say that with some parameters it neither reads the value nor tests it. */
+#ifndef WEFT_PHYSICS_SKIPS_VALUES
+#define WEFT_PHYSICS_SKIPS_VALUES(parameters) false
+#endif
+
 static inline bool weft_physics_suits(const weft_cell_job *job) {
   return job->components == WEFT_PHYSICS_COMPONENTS && job->coefficient_count == WEFT_PHYSICS_COEFFICIENTS &&
          job->single == (sizeof(weft_real) == sizeof(float));
@@ -24,28 +29,81 @@ WEFT_INLINE bool weft_cell_needs(int dimension, weft_cell_kind kind, int k) {
   return !WEFT_PHYSICS_BY_KIND || kind != WEFT_CARTESIAN || k % (dimension + 1) == dimension;
 }
 
+/* Goes between nodes and points in all directions but x. A thread has the lines along the last direction that it
+ * gathers, resolves and scatters, so that end needs no barrier. */
 WEFT_INLINE void weft_cell_change_basis(weft_shape s, const weft_team *team, const weft_cell_job *job, bool back) {
   const weft_contraction c = {s.points, s.nodes, 1, WEFT_EVEN_ODD, back, false};
   WEFT_UNROLL
-  for (int turn = 0; turn < s.dimension; turn++) {
+  for (int turn = 1; turn < s.dimension; turn++) {
+    if (back) weft_team_sync();
     for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
       weft_reals *values = weft_work(s, team, component, 0);
-      weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_VALUES), back ? turn : s.dimension - 1 - turn, values, values);
+      weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_VALUES), back ? turn : s.dimension - turn, values, values);
     }
-    weft_team_sync();
+    if (!back) weft_team_sync();
   }
 }
 
-/* Array 1 + d gets the derivative in direction d, for all but the last; or its transpose is added to the values. */
-WEFT_INLINE void weft_cell_differentiate(weft_shape s, const weft_team *team, const weft_cell_job *job, bool back) {
-  const weft_contraction c = {s.points, s.points, -1, WEFT_EVEN_ODD, back, back};
-  WEFT_UNROLL
-  for (int d = 0; d < s.dimension - 1; d++) {
-    for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
-      weft_reals *values = weft_work(s, team, component, 0), *slopes = weft_work(s, team, component, 1 + d);
-      weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_SLOPES), d, back ? slopes : values, back ? values : slopes);
+/* The change of basis along x and the derivative along it, or their transposes, while the line is in registers. */
+WEFT_INLINE void weft_cell_sweep_x(weft_shape s, const weft_team *team, const weft_cell_job *job, bool back) {
+  const weft_contraction change = {s.points, s.nodes, 1, WEFT_EVEN_ODD, back, false};
+  const weft_contraction slope = {s.points, s.points, -1, WEFT_EVEN_ODD, back, back};
+  const int step = weft_step(s, 0);
+  for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
+    WEFT_EACH_LINE(team, a, b, s.points, weft_layers(s, s.points)) {
+      weft_reals *values = weft_work(s, team, component, 0) + weft_line_start(s, 0, a, b), line[WEFT_MAX_POINTS];
+      weft_reals *slopes = weft_work(s, team, component, 1) + weft_line_start(s, 0, a, b);
+      if (back) {
+        WEFT_UNROLL
+        for (int k = 0; k < s.points; k++) line[k] = values[k * step];
+        weft_contract(slope, weft_table(job, WEFT_TABLE_SLOPES), slopes, step, line, 1);
+        weft_contract(change, weft_table(job, WEFT_TABLE_VALUES), line, 1, values, step);
+      } else {
+        weft_contract(change, weft_table(job, WEFT_TABLE_VALUES), values, step, line, 1);
+        WEFT_UNROLL
+        for (int k = 0; k < s.points; k++) values[k * step] = line[k];
+        weft_contract(slope, weft_table(job, WEFT_TABLE_SLOPES), line, 1, slopes, step);
+      }
     }
-    if (back || d == s.dimension - 2) weft_team_sync();
+  }
+}
+
+/* Array 1 + d gets the derivative in direction d; or its transpose is added to the values. */
+WEFT_INLINE void weft_cell_differentiate(weft_shape s, const weft_team *team, const weft_cell_job *job, int d,
+                                         bool back) {
+  const weft_contraction c = {s.points, s.points, -1, WEFT_EVEN_ODD, back, back};
+  for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
+    weft_reals *values = weft_work(s, team, component, 0), *slopes = weft_work(s, team, component, 1 + d);
+    weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_SLOPES), d, back ? slopes : values, back ? values : slopes);
+  }
+}
+
+/* From values at the nodes to values at the points, with their derivatives in all directions but the last. */
+WEFT_INLINE void weft_cell_evaluate(weft_shape s, const weft_team *team, const weft_cell_job *job, bool collocated) {
+  if (collocated) {
+    weft_team_sync();
+    weft_cell_differentiate(s, team, job, 0, false);
+  } else {
+    weft_cell_change_basis(s, team, job, false);
+    weft_cell_sweep_x(s, team, job, false);
+    if (s.dimension == 3) weft_team_sync();
+  }
+  if (s.dimension == 3) weft_cell_differentiate(s, team, job, 1, false);
+  weft_team_sync();
+}
+
+/* Its transpose. */
+WEFT_INLINE void weft_cell_integrate(weft_shape s, const weft_team *team, const weft_cell_job *job, bool collocated) {
+  if (s.dimension == 3) {
+    weft_cell_differentiate(s, team, job, 1, true);
+    weft_team_sync();
+  }
+  if (collocated) {
+    weft_cell_differentiate(s, team, job, 0, true);
+    weft_team_sync();
+  } else {
+    weft_cell_sweep_x(s, team, job, true);
+    weft_cell_change_basis(s, team, job, true);
   }
 }
 
@@ -53,6 +111,7 @@ WEFT_INLINE void weft_cell_differentiate(weft_shape s, const weft_team *team, co
 typedef struct {
   weft_reals *value[WEFT_PHYSICS_COMPONENTS], *slope[WEFT_PHYSICS_COMPONENTS];
   int value_step, slope_step;
+  bool skips_values;
 } weft_cell_line;
 
 /* Runs the physics at point k of the line, which is at `place` in the arrays and is the cell's point `number`. */
@@ -66,7 +125,7 @@ WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, const weft
   }
   WEFT_UNROLL
   for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-    point->value[c] = line->value[c][k * line->value_step];
+    point->value[c] = line->skips_values ? weft_broadcast(0) : line->value[c][k * line->value_step];
     point->slope[c][last] = line->slope[c][k * line->slope_step];
     WEFT_UNROLL
     for (int d = 0; d < last; d++) point->slope[c][d] = weft_work(s, team, c, 1 + d)[place];
@@ -74,7 +133,7 @@ WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, const weft
   weft_physics_point(point);
   WEFT_UNROLL
   for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-    line->value[c][k * line->value_step] = point->value[c];
+    if (!line->skips_values) line->value[c][k * line->value_step] = point->value[c];
     line->slope[c][k * line->slope_step] = point->slope[c][last];
     WEFT_UNROLL
     for (int d = 0; d < last; d++) weft_work(s, team, c, 1 + d)[place] = point->slope[c][d];
@@ -111,6 +170,7 @@ WEFT_INLINE void weft_cell_points_on_line(weft_shape s, weft_cell_kind kind, con
 WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_team *team, const weft_cell_job *job) {
   const weft_contraction forth = {s.points, s.points, -1, WEFT_EVEN_ODD, false, false};
   const weft_contraction back = {s.points, s.points, -1, WEFT_EVEN_ODD, true, true};
+  const weft_contraction only_back = {s.points, s.points, -1, WEFT_EVEN_ODD, true, false};
   const weft_real *slopes = weft_table(job, WEFT_TABLE_SLOPES);
   const int last = s.dimension - 1, step = weft_step(s, last);
   const bool in_place = s.lean || WEFT_LANES > 1; /* a CPU has no registers to spare */
@@ -121,6 +181,7 @@ WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_
     weft_cell_line line;
     line.value_step = in_place ? step : 1;
     line.slope_step = s.lean ? step : 1;
+    line.skips_values = s.lean && WEFT_PHYSICS_SKIPS_VALUES(weft_table(job, WEFT_TABLE_PARAMETERS));
     WEFT_UNROLL
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
       weft_reals *values = weft_work(s, team, c, 0) + start;
@@ -138,7 +199,10 @@ WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_
       weft_cell_points_on_line(s, WEFT_AFFINE, team, job, a, b, &line);
     WEFT_UNROLL
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-      weft_contract(back, slopes, line.slope[c], line.slope_step, line.value[c], line.value_step);
+      if (line.skips_values)
+        weft_contract(only_back, slopes, line.slope[c], line.slope_step, line.value[c], line.value_step);
+      else
+        weft_contract(back, slopes, line.slope[c], line.slope_step, line.value[c], line.value_step);
       WEFT_UNROLL
       for (int k = 0; k < (in_place ? 0 : s.points); k++) weft_work(s, team, c, 0)[start + k * step] = own_values[c][k];
     }
@@ -152,24 +216,21 @@ WEFT_INLINE void weft_cell_apply(weft_shape s, weft_cell_kind kind, const weft_t
   const weft_real *half = weft_table(job, WEFT_TABLE_HALF);
   if (team->any_fixed)
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) weft_zero_fixed(s, team, weft_work(s, team, c, 0));
-  weft_team_sync();
-  if (weft_team_hangs(team, job))
-    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++)
-      weft_resolve_hanging(s, team, half, false, weft_work(s, team, c, 0));
+  const bool hangs = weft_team_hangs(team, job);
+  for (int c = 0; hangs && c < WEFT_PHYSICS_COMPONENTS; c++)
+    weft_resolve_hanging(s, team, half, false, weft_work(s, team, c, 0));
 
   if (WEFT_PHYSICS_BY_KIND && s.points == s.nodes && kind == WEFT_CARTESIAN) {
+    weft_team_sync();
     weft_separable_apply(s, team, job);
   } else {
-    if (!collocated) weft_cell_change_basis(s, team, job, false);
-    weft_cell_differentiate(s, team, job, false);
+    weft_cell_evaluate(s, team, job, collocated);
     weft_cell_points(s, kind, team, job);
-    weft_cell_differentiate(s, team, job, true);
-    if (!collocated) weft_cell_change_basis(s, team, job, true);
+    weft_cell_integrate(s, team, job, collocated);
   }
 
-  if (weft_team_hangs(team, job))
-    for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++)
-      weft_resolve_hanging(s, team, half, true, weft_work(s, team, c, 0));
+  for (int c = 0; hangs && c < WEFT_PHYSICS_COMPONENTS; c++)
+    weft_resolve_hanging(s, team, half, true, weft_work(s, team, c, 0));
 }
 
 #endif

@@ -44,15 +44,21 @@ WEFT_INLINE int32_t weft_node_hanging_bits(int dimension, int nodes, int k) {
   return bits;
 }
 
-/* Whether to call weft_resolve_hanging(). The teams of a GPU block share their barriers, so they must all agree. */
+/* Whether to call weft_resolve_hanging(). The teams of a GPU block share their barriers, so they must all agree: if the
+ * job has hanging nodes, this is a barrier. */
 WEFT_INLINE bool weft_team_hangs(const weft_team *team, const weft_cell_job *job) {
-  return WEFT_LANES > 1 ? team->any_hanging != 0 : job->hanging != NULL;
+  return job->hanging && weft_team_sync_any(team->any_hanging != 0);
 }
 
 /* The upper half is the lower one with the line reversed, so that lanes of either kind share one matrix. */
 WEFT_INLINE void weft_hanging_line(int nodes, const weft_real *half, bool transposed, weft_codes codes, int32_t bits,
                                    int32_t upper, weft_reals *values, int step) {
   const weft_contraction c = {nodes, nodes, 1, WEFT_GENERAL, transposed, false};
+#ifdef __CUDACC__
+  const int stride = codes & upper ? -step : step;
+  values += codes & upper ? (nodes - 1) * step : 0;
+  weft_contract(c, half, values, stride, values, stride);
+#else
   weft_reals line[WEFT_MAX_NODES];
   WEFT_UNROLL
   for (int k = 0; k < nodes; k++) line[k] = weft_where(codes, upper, values[(nodes - 1 - k) * step], values[k * step]);
@@ -61,6 +67,7 @@ WEFT_INLINE void weft_hanging_line(int nodes, const weft_real *half, bool transp
   for (int k = 0; k < nodes; k++)
     values[k * step] =
         weft_where(codes, bits, weft_where(codes, upper, line[nodes - 1 - k], line[k]), values[k * step]);
+#endif
 }
 
 /* Turns gathered values into the cell's own, or applies the transpose of that. `half` is WEFT_TABLE_HALF. */

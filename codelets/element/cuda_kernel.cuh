@@ -62,6 +62,19 @@ template <class block> WEFT_INLINE void weft_block_take(const weft_cell_job &job
   team->one_cell = true;
 }
 
+/* A block waits for its indices and then for its values. It spares the block that will take its place the first wait
+ * for memory, by asking for that one's indices and maps. */
+template <class block> WEFT_INLINE void weft_block_prefetch(const weft_cell_job &job) {
+  constexpr int processors = 128, index_lines = (block::size * block::teams * sizeof(uint32_t) + 127) / 128;
+  const int stored = WEFT_PHYSICS_BY_KIND ? block::map_size : weft_map_size(job.dimension, job.kind);
+  const size_t cell = ((size_t)blockIdx.x + processors * block::resident) * block::teams;
+  const int map_line = (int)threadIdx.x - index_lines;
+  if (cell >= job.count || map_line * 16 >= stored * block::teams) return;
+  const void *line = job.maps + cell * stored + map_line * 16;
+  if (map_line < 0) line = job.indices + cell * block::size + threadIdx.x * 32;
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+}
+
 /* Fills the thread's line, which begins at `start`. All its loads are issued before the first is waited for. */
 template <class block, int nodes>
 WEFT_INLINE void weft_block_gather(const weft_cell_job &job, weft_shape s, const weft_team *team, const uint32_t *index,
@@ -111,6 +124,7 @@ __global__ void __launch_bounds__(weft_block<dimension, nodes, points, kind>::th
     planes[tag] = tag ? static_cast<weft_real *>(job.spill) + (size_t)job.planes[tag] * job.block
                       : static_cast<weft_real *>(job.y);
   if (has_line) weft_block_gather<block, nodes>(job, s, &team, index, set, start);
+  if (sets == 1) weft_block_prefetch<block>(job);
 
   weft_cell_apply(s, kind, &team, &job);
 

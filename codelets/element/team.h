@@ -32,12 +32,14 @@ typedef struct {
   for (int a = (unsigned)(team)->thread % (across), b = (unsigned)(team)->thread / (across); b < (up); b = (up))
 #define WEFT_UNROLL_ON_GPU WEFT_UNROLL
 WEFT_INLINE void weft_team_sync(void) { __syncthreads(); }
+WEFT_INLINE bool weft_team_sync_any(bool own) { return __syncthreads_or(own); }
 #else
 #define WEFT_EACH_LINE(team, a, b, across, up)                                                                         \
   for (int b = ((void)(team), 0); (b) < (up); (b)++) /* NOLINT(bugprone-macro-parentheses) */                          \
     for (int a = 0; (a) < (across); (a)++)           /* NOLINT(bugprone-macro-parentheses) */
 #define WEFT_UNROLL_ON_GPU
 WEFT_INLINE void weft_team_sync(void) {}
+WEFT_INLINE bool weft_team_sync_any(bool own) { return own; }
 #endif
 
 /* From one value to the next in `direction`. The step in direction `dimension` is the size of an array. */

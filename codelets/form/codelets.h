@@ -18,7 +18,7 @@ typedef struct {
   size_t maps;  /* bytes into the part's data */
 } weft_cell_run;
 
-enum { WEFT_MAX_RUNS = 2 * WEFT_PHASES * WEFT_CELL_KINDS };
+enum { WEFT_MAX_RUNS = WEFT_PHASES * WEFT_CELL_KINDS };
 
 /* The cells of a part. Their arrays, which job.h describes, are in one buffer. */
 typedef struct {

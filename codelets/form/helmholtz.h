@@ -3,6 +3,7 @@
 #define WEFT_FORM_HELMHOLTZ_H
 
 #define WEFT_PHYSICS_BY_KIND 1
+#define WEFT_PHYSICS_SKIPS_VALUES(parameters) ((parameters)[0] == 0)
 #include "codelets/element/point.h"
 
 WEFT_INLINE void weft_physics_point(weft_point *point) {

@@ -39,7 +39,7 @@ static bool count_nodes(builder *b, weft_local leaf) {
   return border;
 }
 
-/* Sorts the cells into runs, each in the forest's order. Only a GPU gains from keeping those that hang apart. */
+/* Sorts the cells into runs, each in the forest's order. Keeping those that hang apart would scatter their nodes. */
 static weft_status order_cells(builder *b, weft_local first, weft_local end) {
   weft_cell_plan *plan = b->plan;
   uint8_t *keys = NULL;
@@ -52,7 +52,7 @@ static weft_status order_cells(builder *b, weft_local first, weft_local end) {
     const weft_phase phase = keys[leaf - first] ? WEFT_BORDER : early-- > 0 ? WEFT_EARLY : WEFT_LATE;
     const weft_cell_kind kind = (weft_cell_kind)b->space->mesh->leaves[leaf].kind;
     const bool hangs = hanging_code(b, leaf) != 0;
-    weft_cell_run *run = &runs[keys[leaf - first] = 2 * (phase * WEFT_CELL_KINDS + kind) + (hangs && b->part->on_gpu)];
+    weft_cell_run *run = &runs[keys[leaf - first] = phase * WEFT_CELL_KINDS + kind];
     *run = (weft_cell_run){0, run->count + 1, phase, kind, run->hanging || hangs};
   }
   for (weft_cell_run *run = runs; run < runs + WEFT_MAX_RUNS; run++) {
