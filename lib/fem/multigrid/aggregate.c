@@ -122,7 +122,7 @@ static weft_status group(grouping *g, weft_pool *pool) {
     g->aggregates[row] = s.pull > 0 && s.sum < DOMINANT * s.diagonal ? FREE : ALONE;
   }
   found_aggregates(g, true, 1);
-  found_aggregates(g, false, 3); /* in the larger gaps, which would bloat their neighbours */
+  found_aggregates(g, false, 2); /* in the larger gaps, which would bloat their neighbours */
   join_aggregates(g, pulls);
   found_aggregates(g, false, 0);
   return WEFT_OK;

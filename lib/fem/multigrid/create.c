@@ -101,14 +101,14 @@ static weft_status make_interpolation(builder *b, int depth) {
   return weft_matrix_need_transpose(level->interpolation);
 }
 
-/* A level with a matrix is visited twice where that costs little beside the level above: aggregation loses something
- * at each. But the visits to a tiny level must not multiply, since each has a fixed cost. */
+/* Aggregation loses something at each level, so that of degree 1 is visited twice, and those below it where that costs
+ * little beside the level above. But the visits to a tiny level must not multiply, since each has a fixed cost. */
 static int count_visits(const builder *b, int depth) {
   const weft_multigrid_level *levels = b->m->facts.levels, *level = &levels[depth];
   int so_far = 1;
   for (int above = 0; above < depth; above++) so_far *= levels[above].visits;
-  if (depth == 0 || depth < b->linear || b->grids[depth].inverted || so_far >= MOST_VISITS) return 1;
-  return 1 + (depth == b->linear ? levels->unknowns > 7 * level->unknowns : level[-1].entries > 3 * level->entries);
+  if (depth < b->linear || b->grids[depth].inverted || so_far >= MOST_VISITS) return 1;
+  return 1 + (depth == b->linear || level[-1].entries > 3 * level->entries);
 }
 
 /* The smoother takes the eigenvalues that the next level leaves, from a fixed one up. Thin cells and hanging nodes

@@ -27,6 +27,8 @@ static weft_status add_correction(const weft_level *level, weft_vector *x) {
   return weft_degree_transfer_up(&level->transfer, x);
 }
 
+static weft_status solve_level(const weft_multigrid *m, int depth);
+
 /* Smoothing before and after is alike, which makes the cycle symmetric, and leaves the result in the level's x. */
 static weft_status visit(const weft_multigrid *m, int depth, bool from_zero) { // NOLINT(misc-no-recursion): by level
   const weft_level *level = &m->levels[depth];
@@ -35,18 +37,23 @@ static weft_status visit(const weft_multigrid *m, int depth, bool from_zero) { /
   WEFT_TRY(weft_chebyshev_steps(level->smoother, level->b, pair, from_zero));
   if (level->interpolation) {
     WEFT_TRY(restrict_residual(level, pair[0]));
-    for (int turn = 0; turn < m->facts.levels[depth + 1].visits; turn++) WEFT_TRY(visit(m, depth + 1, turn == 0));
+    WEFT_TRY(solve_level(m, depth + 1));
     WEFT_TRY(add_correction(level, pair[0]));
   }
   return weft_chebyshev_steps(level->smoother, level->b, pair, false);
 }
 
+static weft_status solve_level(const weft_multigrid *m, int depth) { // NOLINT(misc-no-recursion): by level
+  for (int turn = 0; turn < m->facts.levels[depth].visits; turn++) WEFT_TRY(visit(m, depth, turn == 0));
+  return WEFT_OK;
+}
+
 /* In a graph the steps of the small levels, which one worker has, run as one task. So there always is a graph. */
 static weft_status submit_cycle(weft_multigrid *m) {
-  if (m->context->recording) return visit(m, 0, true);
+  if (m->context->recording) return solve_level(m, 0);
   if (!m->cycle) {
     WEFT_TRY(weft_graph_open(m->context));
-    WEFT_TRY(weft_graph_close(m->context, visit(m, 0, true), &m->cycle));
+    WEFT_TRY(weft_graph_close(m->context, solve_level(m, 0), &m->cycle));
   }
   return weft_graph_replay(m->cycle);
 }

@@ -17,7 +17,7 @@ typedef struct {
   int degree; /**< Of the level's elements, or 0 if its unknowns are aggregates. */
   weft_global unknowns;
   weft_global entries; /**< Of its matrix, or 0 if it has none. */
-  int visits;          /**< For each visit to the level above. */
+  int visits;          /**< For each visit to the level above, or each cycle. */
 } weft_multigrid_level;
 
 enum { WEFT_MAX_LEVELS = 32 };
