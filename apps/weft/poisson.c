@@ -15,7 +15,7 @@ typedef struct {
   weft_space *space;
   weft_vector *u, *b;
   weft_scalar *product;
-  weft_operator *op;
+  weft_operator *op, *inverse;
   weft_solver *solver;
 } problem;
 
@@ -147,6 +147,9 @@ static weft_status solve(problem *p) {
   weft_solver_report report;
   WEFT_TRY(use_form(p, &form));
   WEFT_TRY(weft_form_load(p->space, &form, source, p, p->b));
+  if (!option_text(p->line, "jacobi")) WEFT_TRY(weft_multigrid_create(p->op, 1, &p->inverse));
+  options.approximate_inverse = p->inverse;
+  options.preconditioner = WEFT_PRECONDITIONER_JACOBI;
   WEFT_TRY(weft_solver_create(p->op, 1, &options, &p->solver));
   WEFT_TRY(weft_solver_solve(p->solver, p->b, p->u, &report));
   WEFT_TRY(weft_space_error(p->space, p->u, wave, p, &error));
@@ -161,6 +164,7 @@ static weft_status poisson(const command_line *line) {
   problem p = {line};
   const weft_status status = solve(&p);
   weft_solver_destroy(p.solver);
+  weft_operator_destroy(p.inverse);
   weft_operator_destroy(p.op);
   weft_scalar_destroy(p.product);
   weft_vector_destroy(p.b);
@@ -176,6 +180,7 @@ static const command_option options[] = {
     {"degree", "P", "of the elements, 1 to 8"},
     {"refine-ball", "X,Y,Z,R,PASSES", "refine the cells whose centre is within R of the point, PASSES times"},
     {"rtol", "R", "of the solver's residual (default 1e-13)"},
+    {"jacobi", NULL, "precondition by the diagonal, not by multigrid"},
     {0}};
 
 const command poisson_command = {

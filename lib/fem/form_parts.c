@@ -64,10 +64,20 @@ static weft_status add_robin_face(filling *f, const weft_cell_view *cell, int fa
   return WEFT_OK;
 }
 
-static weft_status list_cell_rows(const weft_cell_view *cell, void *data) {
+static weft_status list_fixed_rows(filling *f, weft_vector *fixed, int part) {
+  const weft_cell_plan *plan = &f->op->space->parts[part].plan;
+  double *owned = NULL, *ghosts = NULL;
+  WEFT_TRY(weft_vector_acquire(fixed, part, WEFT_READ, &owned, &ghosts));
+  weft_status status = WEFT_OK;
+  for (weft_local node = 0; status == WEFT_OK && node < plan->owned_count + plan->ghost_count; node++)
+    if ((node < plan->owned_count ? owned[node] : ghosts[node - plan->owned_count]) != 0)
+      status = add_triplet(f, part, node, -1, 0);
+  weft_vector_release(fixed, part);
+  return status;
+}
+
+static weft_status list_robin_rows(const weft_cell_view *cell, void *data) {
   filling *f = data;
-  for (int k = 0, count = has_fixed_vertex(cell) ? cell->space->cell_size : 0; k < count; k++)
-    if (is_fixed(cell, k)) WEFT_TRY(add_triplet(f, cell->part, cell->nodes[k], -1, 0));
   for (int face = 0; face < 2 * cell->space->dimension; face++) {
     const weft_boundary *boundary = weft_face_condition(f->conditions, cell, face);
     if (boundary && boundary->robin != 0) WEFT_TRY(add_robin_face(f, cell, face, boundary->robin));
@@ -96,7 +106,7 @@ static void write_rows(weft_form_part *part, weft_local owned_count, const tripl
       part->arrays.has_fixed = part->arrays.has_fixed || replaces;
     }
     if (same_row && t->column == t[-1].column) {
-      if (!replaces) values[count - 1] += t->value;
+      values[count - 1] += t->value;
     } else if (!replaces || t->row < owned_count) {
       columns[count] = replaces ? t->row : t->column;
       values[count++] = replaces ? 1 : t->value;
@@ -160,8 +170,11 @@ static weft_status write_cell(const weft_cell_view *cell, void *data) {
 static weft_status fill(filling *f, weft_vector *fixed) {
   const weft_space *space = f->op->space;
   const weft_form *form = f->conditions->form;
-  if (form->boundary_count > 0) WEFT_TRY(weft_space_visit(space, fixed, WEFT_READ, list_cell_rows, f));
-  if (f->count > 0) qsort(f->triplets, f->count, sizeof *f->triplets, compare_triplets);
+  bool robin = false;
+  for (int i = 0; i < form->boundary_count; i++) robin = robin || form->boundaries[i].robin != 0;
+  for (int part = 0; fixed && part < space->part_count; part++) WEFT_TRY(list_fixed_rows(f, fixed, part));
+  if (robin) WEFT_TRY(weft_space_visit(space, fixed, WEFT_READ, list_robin_rows, f));
+  if (robin && f->count > 0) qsort(f->triplets, f->count, sizeof *f->triplets, compare_triplets);
   size_t end = 0;
   for (int part = 0; part < space->part_count; part++) {
     const size_t first = end;

@@ -204,6 +204,24 @@ START_TEST(the_default_solver_picks_it_where_it_pays)
 }
 END_TEST
 
+START_TEST(a_singular_problem_without_a_solution_fails)
+{
+  fixture f = forest(test_context(), unit_box(2, 16), 1, 3);
+  weft_vector *b = make_noise(f.space, 1, 1), *x = make_noise(f.space, 1, 2);
+  weft_operator *op = NULL;
+  weft_solver *solver = NULL;
+  weft_solver_report report;
+  TEST_OK(weft_form_create_operator(f.space, &(weft_form){0, 1}, &op));
+  TEST_OK(weft_solver_create(op, 1, NULL, &solver));
+  TEST_FAILS(weft_solver_solve(solver, b, x, &report), WEFT_ERROR_NUMERICAL, "singular");
+  weft_solver_destroy(solver);
+  weft_operator_destroy(op);
+  weft_vector_destroy(b);
+  weft_vector_destroy(x);
+  fixture_destroy(&f);
+}
+END_TEST
+
 static void wind(const double x[3], double *values, void *data) {
   (void)data;
   values[3] = x[0] > 0.9;
@@ -242,6 +260,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(solves, ten_iterations_at_every_degree, 0, 16);
   tcase_add_loop_test(solves, boundaries_and_coefficients, 0, 10);
   tcase_add_loop_test(solves, the_default_solver_picks_it_where_it_pays, 0, 2);
+  tcase_add_test(solves, a_singular_problem_without_a_solution_fails);
   tcase_add_test(solves, odd_boxes);
   tcase_add_loop_test(solves, gmsh_meshes, 0, 4);
   suite_add_tcase(suite, pieces);

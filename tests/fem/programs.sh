@@ -32,6 +32,16 @@ test_poisson_on_a_file() {
   close_to "$(value_of cells)" 474 0
 }
 
+test_poisson_takes_few_iterations() {
+  local error arguments=(--box "3,5,0.1" --degree 4 --refine-ball "0.4,0.5,0.5,0.2,1" --rtol 1e-8 --json)
+  on_ranks "$RANKS" weft poisson "${arguments[@]}" >result
+  (($(value_of iterations) <= 10))
+  error=$(value_of l2_error)
+  on_ranks "$RANKS" weft poisson "${arguments[@]}" --jacobi >result
+  (($(value_of iterations) > 50))
+  close_to "$(value_of l2_error)" "$error" 1e-4
+}
+
 test_poisson_refuses() {
   fails_with 2 "either --box or --mesh" weft poisson --degree 2
   fails_with 2 "not 2 and 2.5" weft poisson --degree 2 --box 2,2.5
