@@ -1,9 +1,6 @@
 /* Quadratures and Lagrange bases. */
 #include "lib/fem/basis.h"
 
-#define WEFT_SCALAR
-#include "codelets/element/contract.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -87,21 +84,42 @@ weft_line_matrix weft_basis_slopes(const weft_rule *nodes) {
   return matrix;
 }
 
-void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3], bool transposed, double *values) {
-  int below = 1, above = 1;
-  for (int d = 0; d < dimension && d < 3; d++) above *= transposed ? matrices[d]->rows : matrices[d]->columns;
-  for (int d = 0; d < dimension && d < 3; d++) {
-    const weft_contraction c = {matrices[d]->rows, matrices[d]->columns, 1, WEFT_GENERAL, transposed};
-    const int inputs = transposed ? c.rows : c.columns, outputs = transposed ? c.columns : c.rows;
-    double before[WEFT_CUBE];
-    memcpy(before, values, sizeof *values * below * above);
-    above /= inputs;
-    for (int high = 0; high < above; high++)
-      for (int low = 0; low < below; low++)
-        weft_contract(c, matrices[d]->entries, before + low + high * below * inputs, below,
-                      values + low + high * below * outputs, below);
-    below *= outputs;
+/* Contracts the lines along the fastest direction, and makes that the slowest: after all directions each is back in its
+ * place. `inputs` is a constant where it is small. */
+static inline __attribute__((always_inline)) void rotate(const weft_line_matrix *matrix, bool transposed, int inputs,
+                                                         int lines, const double *in, double *out) {
+  const int outputs = transposed ? matrix->columns : matrix->rows;
+  for (int o = 0; o < outputs; o++) {
+    double row[WEFT_LINE];
+    for (int i = 0; i < inputs; i++) row[i] = matrix->entries[transposed ? i * outputs + o : o * inputs + i];
+    for (const double *line = in; line < in + lines * inputs; line += inputs) {
+      double sum = row[0] * line[0];
+#pragma GCC unroll 4
+      for (int i = 1; i < inputs; i++) sum += row[i] * line[i];
+      *out++ = sum;
+    }
   }
+}
+
+void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3], bool transposed, double *values) {
+  double other[WEFT_CUBE], *in = values, *out = other;
+  int count = 1;
+  for (int d = 0; d < dimension && d < 3; d++) count *= transposed ? matrices[d]->rows : matrices[d]->columns;
+  for (int d = 0; d < dimension && d < 3; d++) {
+    const int inputs = transposed ? matrices[d]->rows : matrices[d]->columns, lines = count / inputs;
+    if (inputs == 2)
+      rotate(matrices[d], transposed, 2, lines, in, out);
+    else if (inputs == 3)
+      rotate(matrices[d], transposed, 3, lines, in, out);
+    else if (inputs == 5)
+      rotate(matrices[d], transposed, 5, lines, in, out);
+    else
+      rotate(matrices[d], transposed, inputs, lines, in, out);
+    count = lines * (transposed ? matrices[d]->columns : matrices[d]->rows);
+    out = in;
+    in = in == values ? other : values;
+  }
+  if (in != values) memcpy(values, in, sizeof *values * count);
 }
 
 void weft_tensor_apply_all(int dimension, const weft_line_matrix *matrix, bool transposed, double *values) {

@@ -16,9 +16,10 @@
 #include <math.h>
 #include <string.h>
 
-/* The place among the terms of entry `n` of a tensor that has `size` powers a direction. */
+/* The place among the terms of entry `n` of a tensor that has 2 or 3 powers a direction. */
 static int term_of(int dimension, int size, int n) {
-  return dimension * weft_map_term(dimension, n % size, n / size % size, n / size / size);
+  return dimension * (size == 2 ? weft_map_term(dimension, n % 2, n / 2 % 2, n / 4)
+                                : weft_map_term(dimension, n % 3, n / 3 % 3, n / 9));
 }
 
 static void classify(weft_geometry *geometry, double rounding) {
