@@ -93,9 +93,9 @@ static inline __attribute__((always_inline)) void rotate(const weft_line_matrix 
     double row[WEFT_LINE];
     for (int i = 0; i < inputs; i++) row[i] = matrix->entries[transposed ? i * outputs + o : o * inputs + i];
     for (const double *line = in; line < in + lines * inputs; line += inputs) {
-      double sum = row[0] * line[0];
+      double sum = 0;
 #pragma GCC unroll 4
-      for (int i = 1; i < inputs; i++) sum += row[i] * line[i];
+      for (int i = 0; i < inputs; i++) sum += row[i] * line[i];
       *out++ = sum;
     }
   }

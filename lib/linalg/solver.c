@@ -14,8 +14,8 @@ enum { LONGEST_RESTART = 4096, MOST_GMRES_NUMBERS = 1 << 27 };
 static weft_status word(const weft_solver *solver, weft_krylov_outcome outcome) {
   static const char *const names[] = {"CG", "GMRES", "BiCGStab"};
   static const char *const breakdowns[] = {
-      "the operator or the preconditioner is not positive definite. If the operator is singular, "
-      "b must be in its range: without Dirichlet conditions, it must sum to zero",
+      ("the operator or the preconditioner is not positive definite. If the operator is singular, "
+       "b must be in its range: without Dirichlet conditions, it must sum to zero"),
       "the operator or the preconditioner is singular", "a divisor vanished, which GMRES avoids"};
   const weft_solver_options *o = &solver->options;
   const char *name = names[o->method];
