@@ -1,19 +1,23 @@
 dnl CUDA.
 
 dnl By default the kernels are compiled once, to PTX that runs on any GPU from the A100 on, with machine code for the H100.
+dnl The sparse products use instructions that only the H100's own PTX has, and so are compiled for both.
 AC_DEFUN([WEFT_CUDA_ARCHITECTURES], [
 AC_ARG_WITH([cuda-arch], [AS_HELP_STRING([--with-cuda-arch=LIST],
   [compute capabilities to compile for, as in 80,90 (default: code for 90, and PTX for 80 and later)])])
 AS_IF([test -z "$with_cuda_arch"], [
   CUDA_ARCH_FLAGS="-gencode=arch=compute_80,code=sm_90 -gencode=arch=compute_80,code=compute_80"
+  CUDA_SPARSE_ARCH_FLAGS="-gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_80,code=compute_80"
   with_cuda_arch="90, with PTX for 80 and later"
 ], [
   for weft_arch in `echo "$with_cuda_arch" | sed 's/sm_//g; s/,/ /g'`; do
     CUDA_ARCH_FLAGS="$CUDA_ARCH_FLAGS -gencode=arch=compute_$weft_arch,code=sm_$weft_arch"
   done
   CUDA_ARCH_FLAGS="$CUDA_ARCH_FLAGS -gencode=arch=compute_$weft_arch,code=compute_$weft_arch"
+  CUDA_SPARSE_ARCH_FLAGS=$CUDA_ARCH_FLAGS
 ])
 AC_SUBST([CUDA_ARCH_FLAGS])
+AC_SUBST([CUDA_SPARSE_ARCH_FLAGS])
 ])
 
 AC_DEFUN([WEFT_CUDA], [

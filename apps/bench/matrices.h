@@ -19,7 +19,7 @@ typedef struct {
   int kind, size, detail;
 } matrix_recipe;
 
-enum { LONGEST_ROW = 50000 };
+enum { LONGEST_ROW = 50000, PRODUCTS_IN_A_GRAPH = 16 };
 
 static inline uint64_t mixed(uint64_t x) {
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;

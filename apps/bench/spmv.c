@@ -1,4 +1,5 @@
-/* The benchmark of sparse products y = A x and y = A' x, replayed. The check is y . y. */
+/* The benchmark of sparse products y = A x and y = A' x, replayed; on a GPU several to a graph, as in a solver. The
+ * check is y . y. */
 #include "apps/bench/bench.h"
 #include "apps/bench/matrices.h"
 
@@ -14,6 +15,11 @@ typedef struct {
 static weft_status multiply(void *data) {
   const product *p = data;
   return weft_matrix_multiply(p->matrix, p->orientation, p->x, p->y);
+}
+
+static weft_status multiply_run(void *data) {
+  for (int i = 0; i < PRODUCTS_IN_A_GRAPH; i++) WEFT_TRY(multiply(data));
+  return WEFT_OK;
 }
 
 static weft_status set_up(weft_context *context, matrix_recipe recipe, product *p) {
@@ -42,7 +48,9 @@ static weft_status time_case(const command_line *line, const char *kind, matrix_
   for (p->orientation = WEFT_AS_IS; p->orientation <= WEFT_TRANSPOSED; p->orientation++) {
     double seconds = 0, check = 0;
     WEFT_TRY(multiply(p));
-    WEFT_TRY(bench_time_replayed(line->context, multiply, p, budget, &seconds));
+    const int run = bench_on_gpu(line->context) ? PRODUCTS_IN_A_GRAPH : 1;
+    WEFT_TRY(bench_time_replayed(line->context, run > 1 ? multiply_run : multiply, p, budget, &seconds));
+    seconds /= run;
     WEFT_TRY(weft_vector_dot(p->y, p->y, p->square));
     WEFT_TRY(weft_scalar_get(p->square, &check));
     char name[96];
@@ -68,7 +76,7 @@ static const struct {
 
 static weft_status run(const command_line *line, bool quick) {
   for (int k = 0; k < (int)(sizeof kinds / sizeof *kinds); k++) {
-    for (int large = quick && k != 1 && k != 5; large < 2; large++) {
+    for (int large = 0; large < 2; large++) {
       const matrix_recipe recipe = {(int)kinds[k].kind, kinds[k].sizes[large ? 1 + bench_on_gpu(line->context) : 0],
                                     kinds[k].detail};
       product p = {0};

@@ -8,10 +8,10 @@
 
 #ifdef __CUDACC__
 enum { LANES = WEFT_GPU_SLICE };
-#define SPARSE_READ_ONCE(place) __ldcs(&(place)) /* leaves the caches to x */
+#define SPARSE_READ(once, place) ((once) ? __ldcs(&(place)) : (place)) /* leaves the caches to x */
 #else
 enum { LANES = WEFT_CPU_SLICE };
-#define SPARSE_READ_ONCE(place) (place)
+#define SPARSE_READ(once, place) ((void)(once), (place))
 #endif
 
 typedef struct {
@@ -24,6 +24,11 @@ typedef struct {
   void *y, *spill;
 } sparse_view;
 
+static inline void *sparse_data(void *buffers[], const weft_sparse_arguments *a, weft_sparse_operand operand) {
+  if (!operand.buffer) return NULL;
+  return (char *)weft_data(buffers, operand.buffer) + operand.first * (a->into_floats ? sizeof(float) : sizeof(double));
+}
+
 static inline sparse_view sparse_view_of(void *buffers[], const weft_sparse_arguments *a) {
   const char *structure = (const char *)weft_data(buffers, WEFT_SPARSE_STRUCTURE);
   const sparse_view view = {*a,
@@ -34,18 +39,30 @@ static inline sparse_view sparse_view_of(void *buffers[], const weft_sparse_argu
                             (const uint16_t *)(structure + a->shape.offsets),
                             (const weft_long_row *)(structure + a->shape.long_rows),
                             weft_data(buffers, WEFT_SPARSE_VALUES),
-                            a->x ? weft_data(buffers, a->x) : NULL,
-                            a->z ? weft_data(buffers, a->z) : NULL,
-                            weft_data(buffers, WEFT_SPARSE_Y),
-                            a->spill ? weft_data(buffers, a->spill) : NULL};
+                            sparse_data(buffers, a, a->x),
+                            sparse_data(buffers, a, a->z),
+                            sparse_data(buffers, a, a->y),
+                            sparse_data(buffers, a, a->spill)};
   return view;
 }
 
-WEFT_INLINE int64_t sparse_column(const sparse_view *v, weft_slice slice, int kind, int step, int lane) {
+/* Whether x is one column, with nothing between its entries. */
+static inline bool sparse_one_column(const weft_sparse_arguments *a) {
+  return a->term == WEFT_TERM_PRODUCT && a->x.stride == (a->is_complex ? 2 : 1);
+}
+
+/* What a lane adds to the step's base; in a wide slice, its column. `once` says that nothing else will need it. */
+WEFT_INLINE int32_t sparse_offset(const sparse_view *v, weft_slice slice, int kind, int64_t step, int lane, bool once) {
   const uint16_t *offsets = v->offsets + (int64_t)slice.offsets * LANES;
-  if (kind == WEFT_SLICE_WIDE) return SPARSE_READ_ONCE(((const int32_t *)offsets)[(int64_t)step * LANES + lane]);
-  return (int64_t)v->bases[slice.first_step + step] +
-         (kind == WEFT_SLICE_SHORT ? SPARSE_READ_ONCE(offsets[(int64_t)step * LANES + lane]) : lane);
+  const int32_t *wide = (const int32_t *)offsets;
+  if (kind == WEFT_SLICE_WIDE) return SPARSE_READ(once, wide[step * LANES + lane]);
+  if (kind == WEFT_SLICE_SHORT) return SPARSE_READ(once, offsets[step * LANES + lane]);
+  return kind == WEFT_SLICE_SHIFTED ? wide[lane] : lane;
+}
+
+WEFT_INLINE int32_t sparse_column(const sparse_view *v, weft_slice slice, int kind, int64_t step, int lane, bool once) {
+  return (kind == WEFT_SLICE_WIDE ? 0 : v->bases[slice.first_step + step]) +
+         sparse_offset(v, slice, kind, step, lane, once);
 }
 
 WEFT_INLINE int32_t sparse_target(const sparse_view *v, int32_t piece) {

@@ -2,68 +2,64 @@
  * `is_complex` says that values are pairs, and for products that the vectors' are too. */
 // NOLINTBEGIN(clang-analyzer-core.NullDereference): a task lists x and the spill whenever its terms use them
 
-WEFT_INLINE REAL SPARSE(value)(const sparse_view *v, bool is_complex, int64_t slot, int part) {
-  if (!is_complex) return part ? 0 : SPARSE_READ_ONCE(((const VALUE *)v->values)[slot]);
-  return SPARSE_READ_ONCE(((const VALUE *)v->values)[2 * slot + part]) *
-         (VALUE)(part && v->arguments.conjugate ? -1 : 1);
+typedef struct {
+  REAL re, im;
+} SPARSE(number);
+
+WEFT_INLINE SPARSE(number) SPARSE(value)(const sparse_view *v, bool is_complex, int64_t slot, bool once) {
+  const VALUE *value = (const VALUE *)v->values + (is_complex ? 2 * slot : slot);
+  SPARSE(number) number = {SPARSE_READ(once, value[0]), 0};
+  if (is_complex) number.im = SPARSE_READ(once, value[1]) * (VALUE)(v->arguments.conjugate ? -1 : 1);
+  return number;
 }
 
-/* Padding must not turn an infinity in x into a NaN. */
-WEFT_INLINE void SPARSE(add_product)(const sparse_view *v, bool is_complex, int64_t slot, REAL x_re, REAL x_im,
-                                     REAL *real, REAL *imaginary) {
-  const REAL re = SPARSE(value)(v, is_complex, slot, 0), im = SPARSE(value)(v, is_complex, slot, 1);
-  const bool stored = (re != 0) | (im != 0);
-  const REAL used_re = stored ? x_re : 0, used_im = stored ? x_im : 0;
-  *real += is_complex ? re * used_re - im * used_im : re * used_re;
-  if (is_complex) *imaginary += re * used_im + im * used_re;
+/* Padding must not turn an infinity in x into a NaN, so x counts only where this holds. */
+WEFT_INLINE bool SPARSE(is_stored)(SPARSE(number) value) { return (value.re != 0) | (value.im != 0); }
+
+/* One of the real numbers of a row of y, from the sum of its terms. */
+WEFT_INLINE REAL SPARSE(combine)(const sparse_view *v, int64_t row, int real, REAL sum) {
+  const weft_sparse_arguments *a = &v->arguments;
+  REAL result = (REAL)a->a * sum;
+  if (a->b != 0) result += (REAL)a->b * ((const REAL *)v->x)[row * a->x.stride + real];
+  if (v->z) result += (REAL)a->c * ((const REAL *)v->z)[row * a->z.stride + real];
+  return result;
 }
 
-/* Adds the term of the value at `slot`, in column `index` of a piece, to the sum for one column of the vectors. */
-WEFT_INLINE void SPARSE(add_term)(const sparse_view *v, weft_term term, bool is_complex, int32_t piece, int64_t slot,
-                                  int64_t index, int block, int column, REAL *real, REAL *imaginary) {
-  if (term == WEFT_TERM_PRODUCT) {
-    const REAL *x = (const REAL *)v->x + (is_complex ? 2 : 1) * (index * block + column);
-    SPARSE(add_product)(v, is_complex, slot, x[0], is_complex ? x[1] : 0, real, imaginary);
-    return;
+/* In y, or in the spill. */
+WEFT_INLINE REAL *SPARSE(place)(const sparse_view *v, int64_t target, int real) {
+  return target >= 0 ? (REAL *)v->y + target * v->arguments.y.stride + real
+                     : (REAL *)v->spill + ~target * v->arguments.reals + real;
+}
+
+WEFT_INLINE void SPARSE(finish)(const sparse_view *v, int32_t target, int real, REAL sum) {
+  *SPARSE(place)(v, target, real) = target >= 0 ? SPARSE(combine)(v, target, real, sum) : sum;
+}
+
+/* A piece's sum of any term but the product. */
+WEFT_INLINE void SPARSE(measure)(const sparse_view *v, int32_t piece, int real) {
+  const weft_sparse_arguments *a = &v->arguments;
+  const weft_slice slice = v->slices[piece / LANES];
+  const int32_t target = sparse_target(v, piece), row = target >= 0 ? target : v->spill_rows[~target];
+  REAL sum = 0;
+  for (int step = 0; step < slice.steps; step++) {
+    const SPARSE(number) value =
+        SPARSE(value)(v, a->is_complex, (slice.first_step + step) * LANES + piece % LANES, false);
+    if (a->term != WEFT_TERM_DIAGONAL) {
+      const double magnitude =
+          (a->is_complex ? hypot((double)value.re, (double)value.im) : fabs((double)value.re)) / a->divisor;
+      sum += (REAL)(a->term == WEFT_TERM_SQUARE ? magnitude * magnitude : magnitude);
+    } else if (sparse_column(v, slice, slice.kind, step, piece % LANES, false) == row) {
+      sum += a->is_complex && real % 2 ? value.im : value.re;
+    }
   }
-  const REAL re = SPARSE(value)(v, is_complex, slot, 0), im = SPARSE(value)(v, is_complex, slot, 1);
-  if (term == WEFT_TERM_DIAGONAL) {
-    const int32_t target = sparse_target(v, piece);
-    if (index == (target >= 0 ? target : v->spill_rows[~target])) *real += is_complex && column % 2 ? im : re;
-  } else {
-    const double magnitude = (is_complex ? hypot((double)re, (double)im) : fabs((double)re)) / v->arguments.divisor;
-    *real += (REAL)(term == WEFT_TERM_SQUARE ? magnitude * magnitude : magnitude);
-  }
+  SPARSE(finish)(v, target, real, sum);
 }
 
-/* `at` counts reals. */
-WEFT_INLINE void SPARSE(write)(const sparse_view *v, int64_t at, REAL sum) {
-  REAL result = (REAL)v->arguments.a * sum;
-  if (v->arguments.b != 0) result += (REAL)v->arguments.b * ((const REAL *)v->x)[at];
-  if (v->z) result += (REAL)v->arguments.c * ((const REAL *)v->z)[at];
-  ((REAL *)v->y)[at] = result;
-}
-
-/* `pairs` says that the vectors are complex. */
-WEFT_INLINE void SPARSE(finish)(const sparse_view *v, bool pairs, int32_t piece, int block, int column, REAL real,
-                                REAL imaginary) {
-  const int32_t target = sparse_target(v, piece);
-  const int64_t at = (pairs ? 2 : 1) * ((int64_t)(target >= 0 ? target : ~target) * block + column);
-  if (target >= 0)
-    SPARSE(write)(v, at, real);
-  else
-    ((REAL *)v->spill)[at] = real;
-  if (pairs && target >= 0)
-    SPARSE(write)(v, at + 1, imaginary);
-  else if (pairs)
-    ((REAL *)v->spill)[at + 1] = imaginary;
-}
-
-/* The sum of every `stride`-th piece of a long row, from `first` on, for one of an entry's `reals`. */
-WEFT_INLINE REAL SPARSE(gather)(const sparse_view *v, weft_long_row row, int reals, int real, int first, int stride) {
+/* The sum of every `stride`-th piece of a long row, from `first` on. */
+WEFT_INLINE REAL SPARSE(gather)(const sparse_view *v, weft_long_row row, int real, int first, int stride) {
   REAL sum = 0;
   for (int p = first; p < row.count; p += stride)
-    sum += ((const REAL *)v->spill)[(int64_t)(row.first_spill + p) * reals + real];
+    sum += ((const REAL *)v->spill)[(int64_t)(row.first_spill + p) * v->arguments.reals + real];
   return sum;
 }
 // NOLINTEND(clang-analyzer-core.NullDereference)

@@ -11,11 +11,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WEFT_CPU_SLICE = 8, WEFT_GPU_SLICE = 32 };
+enum { WEFT_CPU_SLICE = 8, WEFT_GPU_SLICE = 32, WEFT_CPU_MOST_STEPS = 1024 };
 
 /* A lane's column in a step is the step's base, plus: */
 typedef enum {
   WEFT_SLICE_CONSECUTIVE, /* the lane's number, as along a stencil's diagonal */
+  WEFT_SLICE_SHIFTED,     /* one stored int32_t for all steps, as among rows of the same shape on a grid */
   WEFT_SLICE_SHORT,       /* a stored uint16_t */
   WEFT_SLICE_WIDE         /* a stored int32_t */
 } weft_slice_kind;
@@ -38,6 +39,11 @@ typedef struct {
   int64_t long_rows;
   int32_t piece_count, spill_count, long_row_count;
   int32_t most_pieces; /* of a row */
+
+  /* For a GPU. */
+  int32_t team;     /* the warps that share a slice's steps */
+  int32_t together; /* the threads of a block */
+  bool is_small;    /* a product takes a few microseconds */
 } weft_sliced_shape;
 
 typedef enum {
@@ -47,17 +53,23 @@ typedef enum {
   WEFT_TERM_DIAGONAL   /* a_ii */
 } weft_term;
 
+/* A vector among the buffers, in real numbers. */
+typedef struct {
+  int buffer; /* 0 for none */
+  int first, stride;
+} weft_sparse_operand;
+
 /* y_i = a (the sum of row i's terms) + b x_i + c z_i. Other terms than products are real numbers. */
 typedef struct {
   weft_sliced_shape shape;
   weft_term term;
   bool single, into_floats, is_complex, conjugate;
-  int block;
+  int reals; /* in an entry of the vectors */
   double a, b, c, divisor;
-  int x, z, spill; /* among the buffers, or 0 for none; z may be y */
+  weft_sparse_operand x, y, z, spill; /* z may be y */
 } weft_sparse_arguments;
 
-enum { WEFT_SPARSE_STRUCTURE, WEFT_SPARSE_VALUES, WEFT_SPARSE_Y }; /* the first buffers */
+enum { WEFT_SPARSE_STRUCTURE, WEFT_SPARSE_VALUES }; /* the first buffers */
 
 WEFT_DECLARE_CODELET(sparse_rows);
 

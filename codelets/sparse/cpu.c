@@ -1,22 +1,24 @@
 /* Sparse blocks on a CPU. */
-enum { CHUNK = 16 };
+enum { AHEAD = 64 }; /* steps, for prefetching */
+
+/* a b + c, fused where the hardware does that. */
+#ifdef __FP_FAST_FMA
+#define SPARSE_FMA(a, b, c) _Generic((c), float : __builtin_fmaf, default : __builtin_fma)(a, b, c)
+#else
+#define SPARSE_FMA(a, b, c) ((a) * (b) + (c))
+#endif
 
 #define SPARSE_LOOPS "codelets/sparse/cpu_template.h"
 #include "codelets/sparse/instances.h"
 
 void WEFT_CPU(sparse_rows)(void *buffers[], void *arguments) {
   const sparse_view view = sparse_view_of(buffers, arguments);
-  const bool multiplies = view.arguments.term == WEFT_TERM_PRODUCT;
-  if (multiplies && view.arguments.single)
+  if (view.arguments.into_floats)
     sparse_rows_float(&view, true);
-  else if (multiplies)
-    sparse_rows_double(&view, true);
-  else if (view.arguments.into_floats)
-    sparse_rows_float(&view, false);
   else if (view.arguments.single)
     sparse_rows_widened(&view, false);
   else
-    sparse_rows_double(&view, false);
+    sparse_rows_double(&view, true);
 }
 
 void WEFT_CPU(sparse_scale)(void *buffers[], void *arguments) {

@@ -18,27 +18,36 @@ typedef struct {
   weft_side_name from, to; /* the sides of x and of y */
 } pass;
 
+typedef struct {
+  struct starpu_data_descr buffers[6];
+  int count;
+} buffer_list;
+
+static weft_sparse_operand add_operand(buffer_list *list, const weft_vector *v, int part, weft_side_name side,
+                                       enum starpu_data_access_mode mode) {
+  if (!v) return (weft_sparse_operand){0};
+  const weft_entry_reals reals = weft_vector_reals(v);
+  list->buffers[list->count] = (struct starpu_data_descr){v->parts[part].arrays[side].handle, mode};
+  return (weft_sparse_operand){list->count++, reals.first, reals.stride};
+}
+
 static weft_status submit_pass(const weft_matrix *matrix, int part, pass p, sums s) {
   weft_sparse_arguments *a = &s.arguments;
   a->shape = p.block->shape;
   if (a->shape.piece_count == 0) return WEFT_OK;
   a->single = matrix->type.real == WEFT_MOVE_FLOAT;
   a->is_complex = matrix->type.width == 2;
-  a->block = s.x ? s.y->block : weft_vector_reals(s.y).count;
+  a->reals = weft_vector_reals(s.y).count;
   a->into_floats = weft_type_is_single(s.y->type);
-  starpu_data_handle_t y = s.y->parts[part].arrays[p.to].handle;
-  struct starpu_data_descr buffers[6] = {{p.block->structure.handle, STARPU_R},
-                                         {p.block->values.handle, STARPU_R},
-                                         {y, s.z == s.y ? STARPU_RW : STARPU_W}};
-  int count = WEFT_SPARSE_Y + 1;
-  if (s.x) buffers[a->x = count++] = (struct starpu_data_descr){s.x->parts[part].arrays[p.from].handle, STARPU_R};
-  if (s.z == s.y)
-    a->z = WEFT_SPARSE_Y;
-  else if (s.z)
-    buffers[a->z = count++] = (struct starpu_data_descr){weft_vector_owned(s.z, part), STARPU_R};
+  buffer_list list = {{{p.block->structure.handle, STARPU_R}, {p.block->values.handle, STARPU_R}}, 2};
+  a->y = add_operand(&list, s.y, part, p.to, s.y->viewed || (s.z && s.z->parts == s.y->parts) ? STARPU_RW : STARPU_W);
+  a->x = add_operand(&list, s.x, part, p.from, STARPU_R);
+  a->z = s.z == s.y ? a->y : add_operand(&list, s.z, part, WEFT_OWNED_SIDE, STARPU_R);
   if (a->shape.spill_count > 0) {
-    buffers[a->spill = count++].mode = STARPU_W;
-    WEFT_TRY(weft_block_spill(p.block, starpu_vector_get_elemsize(y), &buffers[a->spill].handle));
+    a->spill.buffer = list.count++;
+    list.buffers[a->spill.buffer].mode = STARPU_W;
+    WEFT_TRY(weft_block_spill(p.block, (size_t)a->reals * (a->into_floats ? sizeof(float) : sizeof(double)),
+                              &list.buffers[a->spill.buffer].handle));
   }
   return weft_submit(
       matrix->context,
@@ -47,9 +56,9 @@ static weft_status submit_pass(const weft_matrix *matrix, int part, pass p, sums
                    .priority = p.to == WEFT_GHOST_SIDE ? WEFT_PRIORITY_BORDER : WEFT_PRIORITY_INTERIOR,
                    .arguments = a,
                    .arguments_size = sizeof *a,
-                   .buffers = buffers,
-                   .buffer_count = count,
-                   .work = (double)p.block->slot_count * (double)weft_matrix_value_bytes(matrix) * a->block});
+                   .buffers = list.buffers,
+                   .buffer_count = list.count,
+                   .work = (double)p.block->slot_count * (double)weft_matrix_value_bytes(matrix) * s.y->block});
 }
 
 static weft_status submit_rows(const weft_matrix *matrix, sums s) {
@@ -84,11 +93,14 @@ static weft_status check_operand(const weft_matrix *matrix, const char *name, co
                                  const weft_vector *like) {
   WEFT_CHECK(v && v->layout == (on_rows ? matrix->facts.row_layout : matrix->facts.column_layout), WEFT_ERROR_ARGUMENT,
              "in a product, %s is NULL or lacks the matrix's %s layout", name, on_rows ? "row" : "column");
-  WEFT_CHECK(v->type == matrix->facts.type, WEFT_ERROR_ARGUMENT,
-             "in a product, %s must hold %s values as the matrix does", name, matrix->type.name);
+  WEFT_TRY(weft_vector_check_any("a product", v));
+  WEFT_CHECK(weft_type_is_single(v->type) == weft_type_is_single(matrix->facts.type) &&
+                 (matrix->type.width == 1 || weft_type_is_complex(v->type)),
+             WEFT_ERROR_ARGUMENT, "in a product, %s must hold %s values as the matrix does", name, matrix->type.name);
+  WEFT_CHECK(v->type == like->type, WEFT_ERROR_ARGUMENT, "in a product, one vector is complex and another real");
   WEFT_CHECK(v->block == like->block, WEFT_ERROR_ARGUMENT, "in a product, the vectors have blocks of %d and %d",
              like->block, v->block);
-  return weft_vector_check_dense(v);
+  return WEFT_OK;
 }
 
 static weft_status multiply(weft_matrix *matrix, weft_orientation orientation, sums s) {
@@ -98,7 +110,9 @@ static weft_status multiply(weft_matrix *matrix, weft_orientation orientation, s
   WEFT_TRY(check_operand(matrix, "x", s.x, transposed, s.x));
   WEFT_TRY(check_operand(matrix, "y", s.y, !transposed, s.x));
   if (s.z) WEFT_TRY(check_operand(matrix, "z", s.z, !transposed, s.x));
-  WEFT_CHECK(s.x != s.y, WEFT_ERROR_ARGUMENT, "in a product, x and y must differ");
+  WEFT_CHECK(!weft_vectors_overlap(s.x, s.y), WEFT_ERROR_ARGUMENT, "in a product, x and y must differ");
+  WEFT_CHECK(!s.z || s.z->first_column == s.y->first_column || !weft_vectors_overlap(s.z, s.y), WEFT_ERROR_ARGUMENT,
+             "in a product, z shares only some of its columns with y");
   s.arguments.conjugate = orientation == WEFT_CONJUGATE_TRANSPOSED;
   return transposed ? submit_columns(matrix, s) : submit_rows(matrix, s);
 }
@@ -200,9 +214,12 @@ static weft_status diagonal_of(void *matrix, weft_vector *diagonal) { return wef
 
 weft_status weft_matrix_create_operator(weft_matrix *matrix, weft_operator **op) {
   WEFT_TRY(check_square(__func__, matrix));
-  return weft_operator_create(
-      matrix->facts.row_layout,
-      &(weft_operator_methods){
-          .apply = apply, .diagonal = diagonal_of, .combine = combine, .recordable = true, .type = matrix->facts.type},
-      matrix, op);
+  return weft_operator_create(matrix->facts.row_layout,
+                              &(weft_operator_methods){.apply = apply,
+                                                       .diagonal = diagonal_of,
+                                                       .combine = combine,
+                                                       .recordable = true,
+                                                       .type = matrix->facts.type,
+                                                       .takes_views = true},
+                              matrix, op);
 }

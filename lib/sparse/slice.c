@@ -1,27 +1,12 @@
 /* Lays a block's pattern out in slices. A product is bound by memory, so the aim is few bytes: little padding, and
  * column indices that are short or absent. */
-#include "lib/sparse/block.h"
+#include "lib/sparse/slicer.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_PIECE = 512, SORTING_WINDOW = 4096 };
-
-typedef struct {
-  int64_t first; /* entry */
-  int32_t length, target;
-} piece;
-
-typedef struct {
-  weft_pool pool;
-  weft_block *block;
-  int lanes;
-  int longest;
-  piece *pieces; /* padded to whole slices */
-  bool in_order; /* piece i is row i */
-  weft_slice *slices;
-  int64_t slice_count, step_count, offset_units;
-} slicer;
+enum { LONGEST_PIECE = 512 };
+_Static_assert(LONGEST_PIECE * 2 <= WEFT_CPU_MOST_STEPS,
+               "a piece may be half as long again, and a slice a quarter more");
 
 static int64_t row_length(const weft_block *block, weft_local row) {
   return block->starts[row + 1] - block->starts[row];
@@ -57,29 +42,13 @@ static weft_status cut_rows(slicer *s, bool skips_empty) {
   return WEFT_OK;
 }
 
-static int longest_in(const slicer *s, const piece *lanes) {
-  int longest = 0;
-  for (int lane = 0; lane < s->lanes; lane++) longest = lanes[lane].length > longest ? lanes[lane].length : longest;
-  return longest;
-}
-
-static int compare_pieces(const void *a, const void *b) {
-  const piece *x = a;
-  const piece *y = b;
-  return x->length != y->length ? y->length - x->length : (x->first > y->first) - (x->first < y->first);
-}
-
-/* Only within windows, so that neighbouring rows still share the cached parts of x. */
-static void sort_if_ragged(slicer *s) {
-  const int64_t count = s->block->shape.piece_count;
-  int64_t slots = 0;
-  for (int64_t first = 0; first < count; first += s->lanes)
-    slots += (int64_t)longest_in(s, s->pieces + first) * s->lanes;
-  if (10 * slots <= 11 * s->block->starts[s->block->row_count] + 4 * count) return;
-  s->in_order = false;
-  for (int64_t first = 0; first < count; first += SORTING_WINDOW)
-    qsort(s->pieces + first, (size_t)(count - first < SORTING_WINDOW ? count - first : SORTING_WINDOW), sizeof(piece),
-          compare_pieces);
+/* Pieces of one shape have the same distances between their columns. */
+static bool same_shape(const slicer *s, piece a, piece b) {
+  if (a.length != b.length) return false;
+  const weft_local *x = s->block->columns + a.first, *y = s->block->columns + b.first;
+  for (int i = 1; i < a.length; i++)
+    if (x[i] - x[0] != y[i] - y[0]) return false;
+  return true;
 }
 
 /* Merges the lanes by column - lane. Returns the steps that this takes, or -1 if more than `most`, or if a step would
@@ -115,33 +84,67 @@ static weft_local step_range(const slicer *s, const piece *lanes, int step, weft
   return highest - *lowest;
 }
 
+static weft_local shift_of(const slicer *s, const piece *lanes, int lane) {
+  return s->block->columns[lanes[lane].first] - s->block->columns[lanes[0].first];
+}
+
+static bool is_uniform(const slicer *s, const piece *lanes) {
+  for (int lane = 1; lane < s->lanes; lane++)
+    if (!same_shape(s, lanes[0], lanes[lane])) return false;
+  return lanes[0].length > 0;
+}
+
+/* The kind with the fewest bytes, and its steps. */
+static weft_slice choose_kind(const slicer *s, const piece *lanes) {
+  const uint16_t longest = (uint16_t)longest_in(s, lanes);
+  if (is_uniform(s, lanes)) {
+    int lane = 1;
+    while (lane < s->lanes && shift_of(s, lanes, lane) == lane) lane++;
+    return (weft_slice){.steps = longest, .kind = lane == s->lanes ? WEFT_SLICE_CONSECUTIVE : WEFT_SLICE_SHIFTED};
+  }
+  const int diagonals = merge_diagonals(s, lanes, longest + longest / 4, NULL, 0);
+  if (diagonals >= 0) return (weft_slice){.steps = (uint16_t)diagonals, .kind = WEFT_SLICE_CONSECUTIVE};
+  weft_local lowest = 0;
+  for (int step = 0; step < longest; step++)
+    if (step_range(s, lanes, step, &lowest) > UINT16_MAX)
+      return (weft_slice){.steps = longest, .kind = WEFT_SLICE_WIDE};
+  return (weft_slice){.steps = longest, .kind = WEFT_SLICE_SHORT};
+}
+
 static weft_status choose_kinds(slicer *s) {
   WEFT_NEW(&s->pool, s->slices, s->slice_count);
-  for (int64_t i = 0; i < s->slice_count; i++) {
-    const piece *lanes = s->pieces + i * s->lanes;
-    const int longest = longest_in(s, lanes);
-    const int diagonals = merge_diagonals(s, lanes, longest + longest / 4, NULL, 0);
-    weft_slice_kind kind = diagonals >= 0 ? WEFT_SLICE_CONSECUTIVE : WEFT_SLICE_SHORT;
-    weft_local lowest = 0;
-    for (int step = 0; kind == WEFT_SLICE_SHORT && step < longest; step++)
-      if (step_range(s, lanes, step, &lowest) > UINT16_MAX) kind = WEFT_SLICE_WIDE;
+  for (weft_slice *slice = s->slices; slice < s->slices + s->slice_count; slice++) {
     WEFT_CHECK(s->offset_units <= UINT32_MAX, WEFT_ERROR_MEMORY,
                "a part of the matrix is too large: use more parts or ranks");
-    s->slices[i] = (weft_slice){s->step_count, (uint32_t)s->offset_units,
-                                (uint16_t)(diagonals >= 0 ? diagonals : longest), (uint16_t)kind};
-    s->step_count += s->slices[i].steps;
-    s->offset_units += kind == WEFT_SLICE_CONSECUTIVE ? 0 : kind == WEFT_SLICE_SHORT ? longest : 2 * longest;
+    *slice = choose_kind(s, s->pieces + (slice - s->slices) * s->lanes);
+    slice->first_step = s->step_count;
+    slice->offsets = (uint32_t)s->offset_units;
+    s->step_count += slice->steps;
+    s->offset_units += (int[]){
+        [WEFT_SLICE_SHIFTED] = 2, [WEFT_SLICE_SHORT] = slice->steps, [WEFT_SLICE_WIDE] = 2 * slice->steps}[slice->kind];
   }
   return WEFT_OK;
 }
 
+static void lay_uniform(const slicer *s, weft_slice slice, const piece *lanes, int32_t *bases, int32_t *shifts) {
+  memcpy(bases + slice.first_step, s->block->columns + lanes[0].first, slice.steps * sizeof *bases);
+  for (int lane = 0; lane < s->lanes; lane++) {
+    if (slice.kind == WEFT_SLICE_SHIFTED) shifts[lane] = shift_of(s, lanes, lane);
+    for (int step = 0; step < slice.steps; step++)
+      s->block->slots[lanes[lane].first + step] = (slice.first_step + step) * s->lanes + lane;
+  }
+}
+
 /* Padding reads the step's lowest column, which is cached anyway. */
 static void lay_slice(const slicer *s, weft_slice slice, const piece *lanes, int32_t *bases, uint16_t *offsets) {
-  if (slice.kind == WEFT_SLICE_CONSECUTIVE) {
-    merge_diagonals(s, lanes, slice.steps, bases, slice.first_step);
+  offsets += (int64_t)slice.offsets * s->lanes;
+  if (slice.kind <= WEFT_SLICE_SHIFTED) {
+    if (is_uniform(s, lanes))
+      lay_uniform(s, slice, lanes, bases, (int32_t *)offsets);
+    else
+      merge_diagonals(s, lanes, slice.steps, bases, slice.first_step);
     return;
   }
-  offsets += (int64_t)slice.offsets * s->lanes;
   for (int step = 0; step < slice.steps; step++) {
     int32_t *base = &bases[slice.first_step + step];
     step_range(s, lanes, step, base);
@@ -198,20 +201,36 @@ static weft_status write_structure(weft_context *context, const slicer *s) {
 
 static weft_status slice(weft_context *context, slicer *s, bool skips_empty, size_t value_bytes) {
   WEFT_TRY(cut_rows(s, skips_empty));
-  sort_if_ragged(s);
+  WEFT_TRY(weft_sort_if_ragged(s));
   WEFT_TRY(choose_kinds(s));
+  /* Rows that were sorted and need indices find their x in the cache only if one multiprocessor has their neighbours.
+   */
+  s->block->shape.together = !s->in_order && s->stretch > 512 && 2 * s->offset_units > s->step_count ? 512 : 128;
   WEFT_TRY(write_structure(context, s));
   s->block->slot_count = s->step_count * s->lanes;
   return weft_buffer_create(context, WEFT_BUFFER_PLAIN, (size_t)s->step_count, (size_t)s->lanes * value_bytes,
                             &s->block->values);
 }
 
+/* A GPU needs some ten thousand warps, and must not be left waiting for a few with long pieces. */
+static void fit_gpu(slicer *s, bool skips_empty) {
+  weft_block *block = s->block;
+  const int64_t entries = block->starts[block->row_count];
+  int64_t rows = 0;
+  for (weft_local row = 0; row < block->row_count; row++) rows += !skips_empty || row_length(block, row) > 0;
+  int team = 1;
+  while (team < 16 && rows * team < 1000000 && entries >= 7 * rows * team) team *= 2;
+  block->shape.team = team;
+  block->shape.is_small = entries < 4000000;
+  s->lanes = WEFT_GPU_SLICE;
+  s->longest = team * (block->shape.is_small ? 10 : least(16 + entries / 1000000, 128));
+  s->stretch = rows < 500000 ? 256 : 1024;
+}
+
 weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes,
                              weft_block *block) {
-  /* A GPU needs some hundred thousand pieces, and must not be left waiting for a few long ones. */
-  const int64_t filling = block->starts[block->row_count] / 400000;
-  const int longest = !on_gpu ? LONGEST_PIECE : filling < 24 ? 24 : filling < 128 ? (int)filling : 128;
-  slicer s = {.block = block, .lanes = on_gpu ? WEFT_GPU_SLICE : WEFT_CPU_SLICE, .longest = longest};
+  slicer s = {.block = block, .lanes = WEFT_CPU_SLICE, .longest = LONGEST_PIECE, .stretch = 128};
+  if (on_gpu) fit_gpu(&s, skips_empty);
   const weft_status status = slice(context, &s, skips_empty, value_bytes);
   weft_pool_free(&s.pool);
   return status;

@@ -10,7 +10,7 @@
 /* The whole matrix, on every rank, by rows. */
 typedef struct {
   weft_pool pool;
-  weft_type type;
+  weft_type type, vector_type;
   int row_count, column_count, count;
   weft_global *rows, *columns;
   double complex *values;
@@ -38,9 +38,20 @@ static void put(weft_type type, void *array, size_t i, double complex value) {
     real_set(type, array, i * (size_t)type_width(type) + (size_t)w, w ? cimag(value) : creal(value));
 }
 
-typedef enum { BANDED, RAGGED, FAR_APART, TINY, KINDS } kind;
+typedef enum { BANDED, RAGGED, FAR_APART, TINY, SHAPED, KINDS } kind;
 
-/* Bands give consecutive slices; ragged rows short indices, sorting and spills; far columns wide indices. */
+/* Rows of three shapes take turns, and their first columns step irregularly. */
+static void draw_shapes(model *m) {
+  for (int row = 0; row < m->row_count; row++) {
+    for (int i = 0; i < 4 + row % 3 * 19; i++) {
+      m->rows[m->count] = row;
+      m->columns[m->count++] = row * 7 / 5 % 150 + i * (i + 5) / 16 + i % 2;
+    }
+  }
+}
+
+/* Bands give consecutive slices; ragged rows short indices, sorting and spills; far columns wide indices; and
+ * shapes shifted slices. */
 static void draw_pattern(model *m, test_random *random, kind k, bool square) {
   m->row_count = k == TINY ? draw(random, 0, 4) : k == FAR_APART && square ? 300000 : draw(random, 500, 900);
   m->column_count = square           ? m->row_count
@@ -49,7 +60,8 @@ static void draw_pattern(model *m, test_random *random, kind k, bool square) {
                                      : draw(random, 300, 1500);
   m->rows = take(m, 60000, sizeof *m->rows);
   m->columns = take(m, 60000, sizeof *m->columns);
-  for (int row = 0; row < m->row_count && m->column_count > 0; row += 1 + m->row_count / 1000) {
+  if (k == SHAPED) draw_shapes(m);
+  for (int row = 0; k != SHAPED && row < m->row_count && m->column_count > 0; row += 1 + m->row_count / 1000) {
     const int length = k == BANDED ? 7 : k == RAGGED && row % 200 == 3 ? 4000 : draw(random, 0, 12);
     for (int i = 0; i < length; i++) {
       const int column = k == BANDED        ? row + (int[]){0, -40, -1, 1, 2, 40, 77}[i]
@@ -133,10 +145,11 @@ static void visit(weft_vector *v, weft_access access, const double complex *valu
 }
 
 static weft_vector *vector_of(model *m, weft_layout *layout, int block, long seed, double complex **values) {
+  const weft_type type = m->vector_type;
   weft_vector *v = NULL;
-  TEST_OK(weft_vector_create_typed(layout, block, m->type, &v));
+  TEST_OK(weft_vector_create_typed(layout, block, type, &v));
   *values = take(m, (int)weft_layout_size(layout) * block, sizeof **values);
-  for (long i = 0; i < weft_layout_size(layout) * block; i++) (*values)[i] = number(m->type, seed + i * 17 % 101);
+  for (long i = 0; i < weft_layout_size(layout) * block; i++) (*values)[i] = number(type, seed + i * 17 % 101);
   visit(v, WEFT_WRITE, *values);
   return v;
 }
@@ -170,6 +183,30 @@ static void check_products(model *m, weft_orientation orientation, int block) {
   visit(y, WEFT_READ, product);
   weft_graph_destroy(graph);
   weft_vector_destroy(x), weft_vector_destroy(y);
+}
+
+/* Three views of one vector give x, z and y; the other columns must not change. */
+static void check_views(model *m, int block) {
+  double complex *values = NULL;
+  weft_vector *whole = vector_of(m, weft_matrix_get_facts(m->matrix)->row_layout, 3 * block + 2, 5, &values), *views[3];
+  for (int i = 0; i < 3; i++) TEST_OK(weft_vector_view(whole, 1 + i * block, block, &views[i]));
+  const long stride = 3 * block + 2;
+  double complex *x = values + 1, *z = x + block, *y = z + block;
+  TEST_OK(weft_matrix_combine(m->matrix, 2, views[0], -1, 3, views[1], views[2]));
+  TEST_OK(weft_matrix_multiply_add(m->matrix, WEFT_TRANSPOSED, views[0], views[1]));
+  for (long i = 0; i < (long)m->row_count * block; i++) {
+    const long at = i / block * stride + i % block;
+    y[at] = 3 * z[at] - x[at];
+  }
+  for (int e = 0; e < m->count; e++) {
+    for (int c = 0; c < block; c++) {
+      y[m->rows[e] * stride + c] += 2 * m->values[e] * x[m->columns[e] * stride + c];
+      z[m->columns[e] * stride + c] += m->values[e] * x[m->rows[e] * stride + c];
+    }
+  }
+  visit(whole, WEFT_READ, values);
+  for (int i = 0; i < 3; i++) weft_vector_destroy(views[i]);
+  weft_vector_destroy(whole);
 }
 
 static void check_measures(model *m) {
@@ -209,6 +246,7 @@ START_TEST(random_matrices)
 {
   test_random random = {(uint64_t)_i};
   model m = {.type = (weft_type)(_i / KINDS % 4), .from_csr = draw(&random, 0, 1)};
+  m.vector_type = m.type;
   draw_pattern(&m, &random, (kind)(_i % KINDS), draw(&random, 0, 1));
   create(&m);
   const int block = _i % KINDS == FAR_APART ? 2 : (int[]){3, 21, 40}[draw(&random, 0, 2)];
@@ -223,6 +261,10 @@ START_TEST(random_matrices)
   check_products(&m, WEFT_AS_IS, block);
   check_products(&m, WEFT_CONJUGATE_TRANSPOSED, block);
   check_measures(&m);
+  const bool square = weft_matrix_get_facts(m.matrix)->row_layout == weft_matrix_get_facts(m.matrix)->column_layout;
+  if (square) check_views(&m, _i % 3 && _i % KINDS != FAR_APART ? block : 1);
+  m.vector_type = is_double(m.type) ? WEFT_COMPLEX_DOUBLE : WEFT_COMPLEX_FLOAT;
+  if (m.vector_type != m.type) check_products(&m, WEFT_AS_IS, _i % 2 ? block : 1);
   weft_matrix_destroy(m.matrix);
   weft_pool_free(&m.pool);
 }
@@ -281,7 +323,7 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("matrix");
   TCase *tests = tcase_create("matrix");
-  tcase_add_loop_test(tests, random_matrices, 0, 32);
+  tcase_add_loop_test(tests, random_matrices, 0, 40);
   tcase_add_test(tests, padding_ignores_infinities_and_norms_do_not_overflow);
   tcase_add_test(tests, bad_input_fails_on_every_rank);
   suite_add_tcase(suite, tests);

@@ -1,8 +1,6 @@
 /* The products of `weft bench spmv` in PETSc, on one rank, with its CSR and its sliced format. */
-#include "apps/bench/matrices.h"
 #include "apps/bench/peers/peer.h"
-
-#include <petscmat.h>
+#include "apps/bench/peers/petsc_matrix.h"
 
 typedef struct {
   Mat matrix;
@@ -13,20 +11,6 @@ typedef struct {
 static void multiply(void *data) {
   const product *p = data;
   PetscCallAbort(PETSC_COMM_SELF, (p->transposed ? MatMultTranspose : MatMult)(p->matrix, p->x, p->y));
-}
-
-static PetscErrorCode make_matrix(matrix_recipe recipe, Mat *matrix) {
-  const PetscInt rows = (PetscInt)recipe_rows(recipe);
-  recipe_csr csr = recipe_rows_from(recipe, 0, rows);
-  PetscInt *starts = NULL, *columns = NULL;
-  if (!csr.starts || !csr.columns) abort();
-  PetscCallAbort(PETSC_COMM_SELF, PetscMalloc2(rows + 1, &starts, csr.starts[rows], &columns));
-  for (PetscInt i = 0; i <= rows; i++) starts[i] = (PetscInt)csr.starts[i];
-  for (PetscInt e = 0; e < starts[rows]; e++) columns[e] = (PetscInt)csr.columns[e];
-  PetscCallAbort(PETSC_COMM_SELF, MatCreateSeqAIJ(PETSC_COMM_SELF, rows, rows, 0, NULL, matrix));
-  PetscCallAbort(PETSC_COMM_SELF, MatSeqAIJSetPreallocationCSR(*matrix, starts, columns, csr.values));
-  recipe_free(&csr);
-  return PetscFree2(starts, columns);
 }
 
 /* Gives the faster format's time. The sliced one pads a power law's slices to many times their size. */

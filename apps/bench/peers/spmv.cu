@@ -1,20 +1,12 @@
-/* The products of `weft bench spmv --device cuda` in cuSPARSE: the fastest of its CSR, COO and sliced algorithms. */
+/* The products of `weft bench spmv --device cuda` in cuSPARSE: the fastest of its CSR, COO and sliced algorithms,
+ * launched one by one or as a CUDA graph. */
 #include "apps/bench/matrices.h"
 #include "apps/bench/peers/peer.h"
+#include "apps/bench/peers/upload.cuh"
 
 #include <algorithm>
 #include <cusparse.h>
 #include <vector>
-
-static std::vector<void *> allocations;
-
-template <class item> static item *upload(const std::vector<item> &items) {
-  void *memory = nullptr;
-  if (cudaMalloc(&memory, items.size() * sizeof(item) + 1) != cudaSuccess) abort();
-  cudaMemcpy(memory, items.data(), items.size() * sizeof(item), cudaMemcpyHostToDevice);
-  allocations.push_back(memory);
-  return static_cast<item *>(memory);
-}
 
 struct product {
   cusparseHandle_t library;
@@ -34,7 +26,19 @@ static void multiply(void *data) {
     abort();
 }
 
-static void wait_for_products() { cudaDeviceSynchronize(); }
+static void launch(void *graph) { cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph), cudaStreamPerThread); }
+
+static double time_as_graph(product &p, double budget) {
+  cudaGraph_t graph;
+  cudaGraphExec_t launchable;
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal);
+  for (int i = 0; i < PRODUCTS_IN_A_GRAPH; i++) multiply(&p);
+  if (cudaStreamEndCapture(cudaStreamPerThread, &graph) || cudaGraphInstantiate(&launchable, graph)) abort();
+  const double seconds = peer_time(launch, wait_for_products, launchable, budget) / PRODUCTS_IN_A_GRAPH;
+  cudaGraphExecDestroy(launchable);
+  cudaGraphDestroy(graph);
+  return seconds;
+}
 
 /* Infinite if cuSPARSE does not offer it. */
 static double time_algorithm(product &p, double budget) {
@@ -44,7 +48,9 @@ static double time_algorithm(product &p, double budget) {
     return HUGE_VAL;
   p.scratch = upload(std::vector<char>(bytes));
   cusparseSpMV_preprocess(p.library, p.operation, &one, p.matrix, p.x, &zero, p.y, CUDA_R_64F, p.algorithm, p.scratch);
-  return peer_time(multiply, wait_for_products, &p, budget);
+  const double seconds = peer_time(multiply, wait_for_products, &p, budget / 2);
+  /* A graph saves a few microseconds a product, and no more. */
+  return seconds > 500e-6 ? seconds : std::min(seconds, time_as_graph(p, budget / 2));
 }
 
 /* None if padding would make it three times as large. */
@@ -110,12 +116,13 @@ int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   product p = {};
   cusparseCreate(&p.library);
+  cusparseSetStream(p.library, cudaStreamPerThread);
   std::vector<candidate> candidates;
   for (json_t *work; (work = peer_next_case()); json_decref(work)) {
     const matrix_recipe recipe = {peer_integer(work, "recipe", 0), peer_integer(work, "recipe", 1),
                                   peer_integer(work, "recipe", 2)};
     const bool transposed = peer_integer(work, "transposed", 0);
-    for (; !transposed && !allocations.empty(); allocations.pop_back()) cudaFree(allocations.back());
+    if (!transposed) free_uploads();
     if (!transposed) candidates = make_candidates(recipe);
     std::vector<double> values(recipe_rows(recipe));
     for (size_t i = 0; i < values.size(); i++) values[i] = recipe_input(i);

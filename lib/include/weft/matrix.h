@@ -52,9 +52,10 @@ const weft_matrix_facts *weft_matrix_get_facts(const weft_matrix *matrix);
 
 typedef enum { WEFT_AS_IS = 0, WEFT_TRANSPOSED, WEFT_CONJUGATE_TRANSPOSED } weft_orientation;
 
-/* Products take vectors of the matrix's type and any block size, column by column. They may change the ghosts of x and
- * y, which must differ. A zero in the matrix, stored or not, ignores a NaN in x. They are collective, submit tasks and
- * return at once. But the first transposed one waits, to store the transpose, and so cannot be recorded. */
+/* Products take vectors and views of the matrix's type, or complex ones of its precision, column by column. They may
+ * change the ghosts of x and y, which must differ. A zero in the matrix, stored or not, ignores a NaN in x. They are
+ * collective, submit tasks and return at once. But the first transposed one waits, to store the transpose, and so
+ * cannot be recorded. */
 
 /** y = A x. */
 weft_status weft_matrix_multiply(weft_matrix *matrix, weft_orientation orientation, weft_vector *x, weft_vector *y);
