@@ -50,6 +50,7 @@ WEFT_INLINE void project_span(const weft_operands *o, weft_span at, int last, do
 
 void WEFT_CPU(gmres_project)(void *buffers[], void *arguments) {
   const weft_operands o = weft_operands_of(buffers, arguments);
+  if (!o.data[0] || !o.data[1]) __builtin_unreachable(); /* for the analyser */
   const int last = krylov_step(o.data[1]), sums = 2 * gmres_restart(&o);
   const weft_totals totals = weft_open_totals(&o, WEFT_FOLD_SUM, sums);
   const size_t size = o.arguments.entries * (size_t)o.arguments.block;
@@ -66,7 +67,7 @@ void WEFT_CPU(gmres_project)(void *buffers[], void *arguments) {
 
 void WEFT_CPU(krylov_decide)(void *buffers[], void *arguments) {
   const weft_krylov_arguments *a = arguments;
-  krylov_columns columns = {a, weft_data(buffers, 0), weft_data(buffers, 1), 0, 0};
+  krylov_columns columns = {a, weft_data(buffers, 0), weft_data(buffers, 1), 0, 0, 0, 1};
   for (; columns.first < a->block; columns.first += WEFT_WIDTH) {
     columns.lanes = weft_lanes_left(a->block, columns.first);
     krylov_decide_columns(columns);

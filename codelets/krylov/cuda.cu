@@ -88,14 +88,16 @@ void WEFT_CUDA(gmres_project)(void *buffers[], void *arguments) {
 static __global__ void decide_kernel(const __grid_constant__ weft_krylov_arguments arguments, const double *sums,
                                      double *state, int *ticket) {
   for (int column = threadIdx.x; column < arguments.block; column += blockDim.x)
-    krylov_decide_columns(krylov_columns{&arguments, sums, state, column, 1});
+    krylov_decide_columns(krylov_columns{&arguments, sums, state, column, 1, (int)threadIdx.y, (int)blockDim.y});
   __syncthreads();
-  if (threadIdx.x == 0) krylov_decide_tail(&arguments, state, ticket);
+  if (threadIdx.x == 0 && threadIdx.y == 0) krylov_decide_tail(&arguments, state, ticket);
 }
 
 void WEFT_CUDA(krylov_decide)(void *buffers[], void *arguments) {
   const auto &a = *static_cast<const weft_krylov_arguments *>(arguments);
-  decide_kernel<<<1, 256, 0, starpu_cuda_get_local_stream()>>>(
-      a, static_cast<const double *>(weft_data(buffers, 0)), static_cast<double *>(weft_data(buffers, 1)),
-      a.has_ticket ? static_cast<int *>(weft_data(buffers, 2)) : nullptr);
+  const int width = min(256, a.block);
+  decide_kernel<<<1, dim3(width, a.stage == WEFT_AFTER_GMRES_PROJECT ? 256 / width : 1), 0,
+                  starpu_cuda_get_local_stream()>>>(a, static_cast<const double *>(weft_data(buffers, 0)),
+                                                    static_cast<double *>(weft_data(buffers, 1)),
+                                                    a.has_ticket ? static_cast<int *>(weft_data(buffers, 2)) : nullptr);
 }

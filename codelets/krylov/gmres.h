@@ -79,15 +79,12 @@ WEFT_INLINE void gmres_close(const weft_operands *o, weft_span at, weft_terms *t
 
 WEFT_INLINE double *gmres_matrix(krylov_columns c, int row, int column) {
   const int block = c.arguments->block, restart = c.arguments->restart;
-  return krylov_row(c.state, block, gmres_row(restart, 0)) + ((size_t)row * restart + column) * block + c.first;
+  return krylov_row(c.state, block, gmres_row(restart, 0)) + ((size_t)column * restart + row) * block + c.first;
 }
 
-/* Subtracts from `x` the product of columns `first` to `end - 1` of a row of the matrix with the numbers in `row`. */
-WEFT_INLINE weft_simd gmres_substitute(krylov_columns c, int k, int first, int end, int row, weft_simd x) {
-  for (int i = first; i < end; i++)
-    x = weft_add_product(c.arguments->is_complex, -weft_load_first(gmres_matrix(c, k, i), c.lanes),
-                         krylov_recall(c, gmres_row(i, row)), x);
-  return x;
+/* x - (an element of the matrix) y. */
+WEFT_INLINE weft_simd gmres_subtract(krylov_columns c, int row, int column, weft_simd y, weft_simd x) {
+  return weft_add_product(c.arguments->is_complex, -weft_load_first(gmres_matrix(c, row, column), c.lanes), y, x);
 }
 
 WEFT_INLINE void gmres_decide_start(krylov_columns c, weft_simd rr) {
@@ -95,15 +92,24 @@ WEFT_INLINE void gmres_decide_start(krylov_columns c, weft_simd rr) {
   krylov_keep(c, WEFT_KRYLOV_ALPHA, krylov_if_going(c, 1 / weft_root(rr)));
 }
 
+/* The team subtracts one h_i at a time from all the later ones. */
 WEFT_INLINE void gmres_decide_project(krylov_columns c) {
   const int step = krylov_step(c.state);
-  for (int k = 0; k <= step; k++) {
+  for (int k = c.member; k <= step; k += c.team) {
     if (k < step)
       weft_store_first(gmres_matrix(c, step, k), c.lanes,
                        weft_conjugate(c.arguments->is_complex, krylov_sum(c, 2 * k + 1)));
-    krylov_keep(c, gmres_row(k, GMRES_H),
-                krylov_if_going(c, gmres_substitute(c, k, 0, k, GMRES_H, krylov_sum(c, 2 * k))));
+    krylov_note(c, gmres_row(k, GMRES_H), krylov_sum(c, 2 * k));
   }
+  for (int i = 0; i < step; i++) {
+    krylov_meet(c);
+    const weft_simd h = krylov_recall(c, gmres_row(i, GMRES_H));
+    for (int k = i + 1 + c.member; k <= step; k += c.team)
+      krylov_note(c, gmres_row(k, GMRES_H), gmres_subtract(c, k, i, h, krylov_recall(c, gmres_row(k, GMRES_H))));
+  }
+  krylov_meet(c);
+  for (int k = c.member; k <= step; k += c.team)
+    krylov_keep(c, gmres_row(k, GMRES_H), krylov_if_going(c, krylov_recall(c, gmres_row(k, GMRES_H))));
 }
 
 /* Puts h through the earlier rotations into the factor. Returns what reaches the diagonal, and adds |h|^2 to `size`. */
@@ -144,7 +150,8 @@ WEFT_INLINE void gmres_decide_update(krylov_columns c) {
 WEFT_INLINE void gmres_decide_cycle(krylov_columns c) {
   const int count = krylov_step(c.state);
   for (int k = count - 1; k >= 0; k--) {
-    const weft_simd y = gmres_substitute(c, k, k + 1, count, GMRES_Y, krylov_recall(c, gmres_row(k, GMRES_Y)));
+    weft_simd y = krylov_recall(c, gmres_row(k, GMRES_Y));
+    for (int i = k + 1; i < count; i++) y = gmres_subtract(c, k, i, krylov_recall(c, gmres_row(i, GMRES_Y)), y);
     krylov_keep(c, gmres_row(k, GMRES_Y), y / weft_load_first(gmres_matrix(c, k, k), c.lanes));
   }
 }

@@ -33,7 +33,16 @@ typedef struct {
   const double *sums;
   double *state;
   int first, lanes;
+  int member, team; /* of the GPU threads that share these columns */
 } krylov_columns;
+
+WEFT_INLINE void krylov_meet(krylov_columns c) {
+#ifdef __CUDACC__
+  if (c.team > 1) __syncthreads();
+#else
+  (void)c;
+#endif
+}
 
 WEFT_INLINE weft_simd krylov_sum(krylov_columns c, int sum) {
   const double *sums = c.sums + (size_t)sum * c.arguments->block;
@@ -53,11 +62,16 @@ WEFT_INLINE weft_simd krylov_recall(krylov_columns c, int row) {
   return weft_load_first(krylov_row(c.state, c.arguments->block, row) + c.first, c.lanes);
 }
 
-/* Wraps the row too. */
+/* For other decisions. */
+WEFT_INLINE void krylov_note(krylov_columns c, int row, weft_simd value) {
+  weft_store_first(krylov_row(c.state, c.arguments->block, row) + c.first, c.lanes, value);
+}
+
+/* For vector steps too, so it wraps the row. */
 WEFT_INLINE void krylov_keep(krylov_columns c, int row, weft_simd value) {
   const int block = c.arguments->block;
   double *numbers = krylov_row(c.state, block, row);
-  weft_store_first(numbers + c.first, c.lanes, value);
+  krylov_note(c, row, value);
   for (int column = c.first; column < c.first + c.lanes; column++)
     for (int i = column; i < WEFT_COLUMN_WRAP; i += block) numbers[block + i] = numbers[column];
 }
@@ -71,8 +85,7 @@ WEFT_INLINE weft_simd krylov_if_going(krylov_columns c, weft_simd value) {
 /* Stops the columns that are going and for which `holds`. */
 WEFT_INLINE void krylov_stop(krylov_columns c, weft_mask holds, weft_krylov_end end) {
   const weft_simd before = krylov_recall(c, WEFT_KRYLOV_END);
-  weft_store_first(krylov_row(c.state, c.arguments->block, WEFT_KRYLOV_END) + c.first, c.lanes,
-                   weft_select((before == WEFT_KRYLOV_GOING) & holds, weft_splat(end), before));
+  krylov_note(c, WEFT_KRYLOV_END, weft_select((before == WEFT_KRYLOV_GOING) & holds, weft_splat(end), before));
 }
 
 /* `real` is the same in both lanes of a pair. */

@@ -174,6 +174,26 @@ START_TEST(gmres_without_restarts_solves_a_zero_diagonal)
 }
 END_TEST
 
+/* The solution's columns go to the middle of a wider vector, and come back from there as a guess. */
+START_TEST(views_are_solved)
+{
+  problem p = {.type = WEFT_COMPLEX_DOUBLE, .block = 3, .shift = 0.125};
+  create(&p);
+  weft_vector *wide = NULL, *whole = p.x;
+  weft_solver_report report;
+  TEST_OK(weft_vector_create_typed(weft_operator_layout(p.op), 6, p.type, &wide));
+  TEST_OK(weft_vector_view(wide, 2, 3, &p.x));
+  TEST_OK(solve(&p, (weft_solver_options){0}, &report));
+  TEST_OK(solve(&p, (weft_solver_options){.use_guess = true}, &report));
+  ck_assert_int_eq(report.iterations, 0);
+  TEST_OK(weft_vector_copy(p.x, whole));
+  weft_vector_destroy(p.x), weft_vector_destroy(wide);
+  p.x = whole;
+  ck_assert_double_le(true_residual(&p), 1e-8);
+  destroy(&p);
+}
+END_TEST
+
 static weft_status solve_roughly(void *solver, weft_vector *r, weft_vector *z) {
   return weft_solver_solve(solver, r, z, NULL);
 }
@@ -219,6 +239,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_drifted_recurrence_does_not_pass, 0, 6);
   tcase_add_loop_test(tests, gmres_without_restarts_solves_a_zero_diagonal, 0, 2);
   tcase_add_loop_test(tests, a_solver_preconditions_another_in_a_graph, 0, 4);
+  tcase_add_test(tests, views_are_solved);
   suite_add_tcase(suite, tests);
   return suite;
 }
