@@ -36,6 +36,7 @@ include codelets/reduce/local.am
 include codelets/krylov/local.am
 include codelets/sparse/local.am
 include codelets/smoother/local.am
+include codelets/dense/local.am
 include codelets/form/local.am
 include codelets/degree/local.am
 include codelets/lanes/local.am

@@ -19,6 +19,7 @@ WEFT_COMPILER
 WEFT_MPI
 WEFT_STARPU
 WEFT_CUDA
+AC_SEARCH_LIBS([dlopen], [dl])
 
 WEFT_OPTIONAL([yaml], [yaml-0.1], [yaml.h], [-lyaml], [yaml_parser_initialize], [libyaml-dev], [mechanisms and cases])
 WEFT_OPTIONAL([csv], [libcsv], [csv.h], [-lcsv], [csv_init], [libcsv-dev], [CSV tables])

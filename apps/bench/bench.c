@@ -8,7 +8,7 @@
 extern const benchmark flame_benchmark;
 extern const benchmark laplace_benchmark, poisson_benchmark;
 extern const benchmark vector_benchmark, react_benchmark, read_benchmark;
-extern const benchmark spmv_benchmark;
+extern const benchmark spmv_benchmark, filter_benchmark;
 extern const benchmark graph_benchmark, halo_benchmark, collectives_benchmark, overlap_benchmark;
 
 static const benchmark *const benchmarks[] = {
@@ -22,6 +22,7 @@ static const benchmark *const benchmarks[] = {
     &collectives_benchmark,
     &overlap_benchmark,
     &spmv_benchmark,
+    &filter_benchmark,
 #ifdef WEFT_HAVE_YAML
     &react_benchmark,
 #endif

@@ -2,6 +2,7 @@
 #include "lib/linalg/scalar.h"
 
 #include "codelets/reduce/codelets.h"
+#include "lib/linalg/blas.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
@@ -74,6 +75,7 @@ void weft_scalar_destroy(weft_scalar *scalar) {
   weft_buffer_destroy(&scalar->value);
   weft_buffer_destroy(&scalar->inbox);
   for (int p = 0; p < scalar->partial_count; p++) weft_buffer_destroy(&scalar->partials[p]);
+  weft_blas_destroy(scalar->blas);
   weft_links_destroy(&scalar->links);
   weft_shared_destroy(&scalar->shared);
   weft_tags_release(scalar->context, &scalar->tag);
@@ -129,7 +131,7 @@ weft_status weft_scalar_set(weft_scalar *scalar, const double *values) {
 /* A CPU wants several vectors of independent sums, and a GPU some blocks on each multiprocessor. */
 static int scratch_rows(const weft_scalar *scalar, int part) {
   if (!weft_home_is_gpu(scalar->context, part)) return scalar->count > 3 * 8 ? 8 : scalar->count > 3 ? 16 : 64;
-  return scalar->count > 32768 ? 16 : scalar->count > 256 ? 256 : 1024;
+  return scalar->count > 1 << 20 ? 2 : scalar->count > 32768 ? 32 : scalar->count > 256 ? 256 : 1024;
 }
 
 weft_status weft_scalar_partial(weft_scalar *scalar, int part, starpu_data_handle_t *handle, int *rows) {

@@ -23,6 +23,7 @@ struct weft_scalar {
   /* For each part: where its reductions go. */
   int partial_count;
   weft_buffer *partials;
+  struct weft_blas *blas; /* once it has served as a matrix */
 };
 
 /* Fails, naming `call`, unless the scalar exists in `context` and has `count` numbers. */

@@ -67,8 +67,7 @@ int weft_gpu_holding(const void *memory) {
   return -1;
 }
 
-/* Returns the calling thread's device before, which is the application's business. */
-static int switch_to(int device) {
+int weft_gpu_switch_to(int device) {
   int before = 0;
   cudaGetDevice(&before);
   cudaSetDevice(device);
@@ -76,24 +75,24 @@ static int switch_to(int device) {
 }
 
 void *weft_gpu_allocate(int device, size_t bytes) {
-  const int before = switch_to(device);
+  const int before = weft_gpu_switch_to(device);
   void *memory = NULL;
   if (cudaMalloc(&memory, bytes) == cudaSuccess) {
     cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread);
     cudaStreamSynchronize(cudaStreamPerThread);
   }
   cudaGetLastError();
-  switch_to(before);
+  weft_gpu_switch_to(before);
   return memory;
 }
 
 void weft_gpu_free(void *memory) { cudaFree(memory); }
 
 size_t weft_gpu_free_bytes(int device) {
-  const int before = switch_to(device);
+  const int before = weft_gpu_switch_to(device);
   size_t unused = 0, total = 0;
   cudaMemGetInfo(&unused, &total);
-  switch_to(before);
+  weft_gpu_switch_to(before);
   return unused;
 }
 
@@ -107,10 +106,10 @@ weft_status weft_gpu_check_launches(void) {
 }
 
 weft_status weft_gpu_mark(int device, void *stream, void **event) {
-  const int before = switch_to(device);
+  const int before = weft_gpu_switch_to(device);
   cudaError_t error = *event ? cudaSuccess : cudaEventCreateWithFlags((cudaEvent_t *)event, cudaEventDisableTiming);
   if (error == cudaSuccess) error = cudaEventRecord(*event, stream);
-  switch_to(before);
+  weft_gpu_switch_to(before);
   WEFT_CHECK(error == cudaSuccess, WEFT_ERROR_ARGUMENT, "cannot follow the CUDA stream: %s", cudaGetErrorString(error));
   return WEFT_OK;
 }

@@ -22,6 +22,9 @@ bool weft_gpu_mpi_is_aware(void);
 /* CUDA's number for the GPU that `memory` is on, or -1 for host memory. */
 int weft_gpu_holding(const void *memory);
 
+/* Only with CUDA. Returns the calling thread's device before, which is the application's business. */
+int weft_gpu_switch_to(int device);
+
 /* Zeroed; NULL if there is not enough. */
 void *weft_gpu_allocate(int device, size_t bytes);
 void weft_gpu_free(void *memory);

@@ -104,5 +104,15 @@ weft_status weft_vector_sum(weft_vector *x, weft_scalar *result);
 weft_status weft_vector_min(weft_vector *x, weft_scalar *result);
 weft_status weft_vector_max(weft_vector *x, weft_scalar *result);
 
+/* Products with a small matrix, which a scalar holds row by row. x and y hold doubles, real or complex, and may differ
+ * in block size. The first such call with a scalar loads BLAS or cuBLAS, and fails on all ranks if that is not
+ * installed. */
+
+/** g_ij = the dot of x's column i and y's column j. */
+weft_status weft_vector_gram(weft_vector *x, weft_vector *y, weft_scalar *g);
+
+/** y = a x s + b y, for vectors that share no columns; s has a row for each column of x. */
+weft_status weft_vector_transform(double a, weft_vector *x, weft_scalar *s, double b, weft_vector *y);
+
 WEFT_END_API
 #endif
