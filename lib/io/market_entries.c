@@ -147,7 +147,7 @@ static weft_status read_banner(parser *p) {
   while (p->word_count == 0 && p->next < p->end);
   if (p->word_count != 5 || !is_word(p->words[0], "%%MatrixMarket") || !is_word(p->words[1], "matrix"))
     return FAIL_AT(p, p->line, "%s",
-                   "a Matrix Market file is plain, uncompressed text that starts like '%%MatrixMarket matrix "
+                   "a Matrix Market file is uncompressed text in ASCII that starts like '%%MatrixMarket matrix "
                    "coordinate real general'");
   int choices[3];
   WEFT_TRY(read_choice(p, 2, (const char *[4]){"coordinate", "array"}, "coordinate or array", &choices[0]));

@@ -131,7 +131,17 @@ weft_status weft_vtk_wait(weft_vtk *series) {
   return WEFT_FAIL(status, "%s", series->message);
 }
 
+/* XML has no way to write other bytes, nor the last two characters of the first plane. */
+static bool is_utf8(const char *name) {
+  const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
+  const bool decoded = !utf8 || mbstowcs(NULL, name, 0) != (size_t)-1;
+  uselocale(before);
+  if (utf8) freelocale(utf8);
+  return decoded && !strstr(name, "\xEF\xBF\xBE") && !strstr(name, "\xEF\xBF\xBF");
+}
+
 static weft_status check_name(const char *name) {
+  WEFT_CHECK(is_utf8(name), WEFT_ERROR_ARGUMENT, "a name in a VTK file must be text in UTF-8, unlike \"%s\"", name);
   WEFT_CHECK(*name, WEFT_ERROR_ARGUMENT, "a name in a VTK file cannot be empty");
   for (const unsigned char *c = (const unsigned char *)name; *c; c++)
     WEFT_CHECK(*c >= ' ' || strchr("\t\n\r", *c), WEFT_ERROR_ARGUMENT,

@@ -149,10 +149,23 @@ static weft_status check_repeats(weft_yaml *items, int count, int own) {
   return status;
 }
 
+/* Between braces, YAML takes `a: 1,5` for `a: 1` and a key `5` without a value. */
+static weft_status check_commas(const weft_yaml *items, int count) {
+  for (const weft_yaml *item = items + 1; item < items + count; item++) {
+    if (item->kind != WEFT_YAML_SCALAR || *item->text || *item->key < '0' || *item->key > '9') continue;
+    const char *rest = weft_number_read(item[-1].text, &(double){0});
+    WEFT_YAML_CHECK(!rest || *rest || item[-1].line != item->line, item,
+                    "`%s` is `%.40s,%.40s`; write a decimal point, and no comma", item[-1].name, item[-1].text,
+                    item->key);
+  }
+  return WEFT_OK;
+}
+
 /* Appends the items of the maps under the key `<<`, then checks all keys. */
 static weft_status finish_map(builder *b, int first) {
   const int own = b->stack_count - first;
   if (own == 0) return WEFT_OK;
+  WEFT_TRY(check_commas(b->stack + first, own));
   const weft_yaml map = {.kind = WEFT_YAML_MAP, .count = own, .items = b->stack + first};
   const weft_yaml *found = weft_yaml_find(&map, "<<");
   const weft_yaml merge = found ? *found : (weft_yaml){.kind = WEFT_YAML_LIST};

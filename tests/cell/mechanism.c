@@ -84,6 +84,7 @@ static const struct {
     {"  rate-c", "  Troe: {A: 1}\n  rate-c", ":17: unknown key `Troe`"},
     {"1.5", "-1.5", ":17: a negative `A` needs `negative-A: true`"},
     {"1.5", "\"1,5\"", ":17: `A` must be a number, not `1,5`; write a decimal point"},
+    {"1.5", "1,5e3", ":17: `A` is `1,5e3`; write a decimal point"},
     {"1.5", ".nan", ":17: `A` must be a number"},
     {"1.5", "1.5 cm^3/mol/s", "this rate is of order 3"},
     {"Ea: 0", "Ea: 1 kcal", ":17: `Ea` is in `kcal`"},

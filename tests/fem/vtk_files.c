@@ -47,6 +47,7 @@ START_TEST(writes_lagrange_cells)
   TEST_OK(weft_vtk_create(test_context(), test_scratch("."), "a&b", &series));
   TEST_OK(weft_vtk_write(series, 0, f.space, u, (const char *[]){"zero", "u"}));
   TEST_FAILS(weft_vtk_write(series, 0, f.space, u, (const char *[]){"u", "u"}), WEFT_ERROR_ARGUMENT, "two columns");
+  TEST_FAILS(weft_vtk_write(series, 0, f.space, u, (const char *[]){"u", "Gr\xfcn"}), WEFT_ERROR_ARGUMENT, "UTF-8");
   TEST_OK(weft_vtk_write(series, 0.25, f.space, u, (const char *[]){NULL, "<u\">"}));
   weft_vtk_destroy(series);
 
