@@ -117,18 +117,32 @@ WEFT_INLINE weft_mask system_load(weft_team team, weft_system *system, weft_mask
   return valid;
 }
 
+/* Forcing may drain a species below zero, and chain branching then multiplies the lack until the gas is nonsense.
+ * Gives the cells whose mass fractions lack less than a thousandth beyond what was drained. */
+WEFT_INLINE weft_mask lacks_little(weft_team team, const weft_system *system, weft_simd dt) {
+  const weft_plan *plan = system->plan;
+  WEFT_FOR_EACH (team, k, plan->species_count) {
+    const weft_simd spare = *weft_slot(team, system->vectors.state + k) - dt * system_drain(team, system, k);
+    *weft_slot(team, plan->slots.heat + k) =
+        weft_min(spare, weft_splat(0)) * WEFT_PLAN_TABLE(double, plan, molar_masses)[k];
+  }
+  weft_sync(team);
+  return weft_sum(team, plan->slots.heat, plan->species_count, system->vectors.stages) > -1e-3;
+}
+
 /* The energy is kept exactly, so the temperature follows from it, not from its own equation. */
 WEFT_INLINE weft_mask system_store(weft_team team, weft_system *system, weft_mask mask, weft_simd cells) {
   const weft_plan *plan = system->plan;
   const weft_job *job = system->job;
   const int count = plan->species_count, first = first_fraction(plan), state = system->vectors.state;
-  add_deficits(team, system, mask, cells, 1);
   weft_simd gain = weft_splat(0);
   if (job->forcing.values) {
-    const weft_simd dt = weft_splat(job->settings.dt);
-    gain = weft_read_column(job->forcing, 0, mask, cells, gain) *
-           (job->time_steps.values ? weft_read_column(job->time_steps, 0, mask, cells, dt) : dt);
+    weft_simd dt = weft_splat(job->settings.dt);
+    if (job->time_steps.values) dt = weft_read_column(job->time_steps, 0, mask, cells, dt);
+    gain = weft_read_column(job->forcing, 0, mask, cells, gain) * dt;
+    mask = mask & lacks_little(team, system, dt);
   }
+  add_deficits(team, system, mask, cells, 1);
   if (plan->form == WEFT_FORM_TEMPERATURE_PRESSURE) {
     const weft_simd energy = weft_scale_add(1 / WEFT_GAS_CONSTANT, gain, system->energy);
     const weft_simd t = temperature_at(team, system, mask, energy, *weft_slot(team, state + count + 1));

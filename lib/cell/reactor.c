@@ -42,6 +42,8 @@ static weft_status check_options(const weft_reactor_options *options) {
   return WEFT_OK;
 }
 
+#define SOUND_STATE "finite numbers that give a positive temperature and density"
+
 static weft_status describe(const weft_context *context, const weft_reactor *reactor, weft_draft *draft,
                             weft_cell_problem *problem) {
   const weft_reactor_options *options = &reactor->options;
@@ -54,14 +56,15 @@ static weft_status describe(const weft_context *context, const weft_reactor *rea
   WEFT_TRY(weft_draft_compile(draft));
   const int slots = draft->head.slots.count, species = draft->head.species_count;
   const weft_lanes_shape shape = weft_shape_choose(context, slots, 2 * species, options->cell.team_size);
-  *problem = (weft_cell_problem){.codelet = &weft_chemistry_advance_codelet,
-                                 .arguments = {.settings = {.slots = slots, .shape = shape},
-                                               .block = weft_reactor_block(reactor),
-                                               .forcing_block = options->forced ? species + 1 : 0},
-                                 .step_work = weft_draft_step_work(draft),
-                                 .invalid = "finite numbers that give a positive temperature and density",
-                                 .name_column = name_column,
-                                 .owner = reactor};
+  *problem = (weft_cell_problem){
+      .codelet = &weft_chemistry_advance_codelet,
+      .arguments = {.settings = {.slots = slots, .shape = shape},
+                    .block = weft_reactor_block(reactor),
+                    .forcing_block = options->forced ? species + 1 : 0},
+      .step_work = weft_draft_step_work(draft),
+      .invalid = options->forced ? SOUND_STATE ", forcing that drains no more radicals than it has" : SOUND_STATE,
+      .name_column = name_column,
+      .owner = reactor};
   const weft_plan *plan = NULL;
   WEFT_TRY(weft_draft_pack(draft, shape, &plan, &problem->table_bytes));
   problem->tables = plan;

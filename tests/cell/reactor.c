@@ -300,6 +300,29 @@ START_TEST(forcing_acts_throughout_the_step)
 }
 END_TEST
 
+START_TEST(draining_absent_radicals_is_an_error)
+{
+  weft_mechanism *gas = read_mechanism(test_source("cases/mechanisms/hydrogen.yaml"), NULL);
+  double state[12], start[12], sources[10] = {0};
+  int atom = 0, nitrogen = 0;
+  TEST_OK(weft_mechanism_find_species(gas, "H", &atom));
+  TEST_OK(weft_mechanism_find_species(gas, "N2", &nitrogen));
+  make_state(gas, 1200, 1e5, "H2:2, O2:1, N2:4", start);
+  memcpy(state, start, sizeof state);
+  sources[atom] = -(sources[nitrogen] = 0.01);
+  const bench b = bench_create(gas, (weft_reactor_options){BY_TEMPERATURE, .forced = true}, 1, NULL);
+  weft_reactor_arrays arrays = {
+      .temperature = state, .pressure = state + 1, .mass_fractions = state + 2, .dt = 1e-4, .species_forcing = sources};
+  TEST_FAILS(weft_reactor_advance_arrays(b.reactor, &arrays), WEFT_ERROR_NUMERICAL, "drains no more radicals");
+  ck_assert_mem_eq(state, start, sizeof state);
+  arrays.dt = 1e-8;
+  TEST_OK(weft_reactor_advance_arrays(b.reactor, &arrays));
+  ck_assert_double_eq_tol(state[2 + atom], -1e-10, 1e-11);
+  bench_destroy(b);
+  weft_mechanism_destroy(gas);
+}
+END_TEST
+
 static int count_batches(const weft_reactor *reactor, bool travelling) {
   int count = 0;
   for (int i = 0; i < reactor->cells.arrangement.count; i++) {
@@ -381,6 +404,7 @@ Suite *test_suite(void) {
   tcase_add_test(cells, wrong_arguments_are_refused);
   tcase_add_test(cells, arrays_take_a_mask_and_time_steps);
   tcase_add_loop_test(cells, forcing_acts_throughout_the_step, 0, 2);
+  tcase_add_test(cells, draining_absent_radicals_is_an_error);
   tcase_add_loop_test(batches, a_failed_cell_is_reported_and_the_others_finish, 0, 3);
   tcase_add_test(batches, batches_move_and_change_no_bit);
   suite_add_tcase(suite, cells);
