@@ -12,7 +12,7 @@
 typedef struct {
   int rank;
   weft_leaf leaf;
-  double values[]; /* column by column */
+  double values[]; /* node by node */
 } parcel;
 
 typedef struct {
@@ -21,12 +21,25 @@ typedef struct {
   weft_pool pool;
   weft_records parcels;
   size_t parcel_size;
-  size_t *first;     /* the first parcel of each cell: of `from` while packing, and then of `to` */
-  weft_vector *sums; /* with a last column that counts */
+  size_t *first;      /* the first parcel of each cell: of `from` while packing, and then of `to` */
+  double *scratch[2]; /* each for a cell's values */
+  weft_vector *sums;  /* with a last column that counts */
 } transfer;
 
 static parcel *parcel_at(const transfer *t, size_t index) {
   return (parcel *)((char *)t->parcels.items + index * t->parcel_size);
+}
+
+static void read_rows(const weft_cell_view *cell, double *rows) {
+  const int size = cell->space->cell_size;
+  for (int k = 0; k < size; k++)
+    memcpy(rows + (size_t)k * cell->block, weft_cell_entry(cell, k), sizeof *rows * cell->block);
+  for (int column = 0; cell->hanging && column < cell->block; column++) {
+    double values[WEFT_CUBE];
+    for (int k = 0; k < size; k++) values[k] = rows[(size_t)k * cell->block + column];
+    weft_cell_resolve(cell, false, values);
+    for (int k = 0; k < size; k++) rows[(size_t)k * cell->block + column] = values[k];
+  }
 }
 
 static weft_status pack_cell(const weft_cell_view *cell, void *data) {
@@ -36,8 +49,7 @@ static weft_status pack_cell(const weft_cell_view *cell, void *data) {
   t->to->mesh->coarse->methods->find_ranks(t->to->mesh->forest, cell->leaf, ranks);
   parcel *first = parcel_at(t, t->first[index]);
   first->leaf = *cell->leaf;
-  for (int column = 0; column < t->block; column++)
-    weft_cell_read(cell, column, first->values + (size_t)column * t->from->cell_size);
+  read_rows(cell, first->values);
   for (int copy = ranks[1] - ranks[0]; copy >= 0; copy--) {
     parcel *each = parcel_at(t, t->first[index] + copy);
     if (copy > 0) memcpy(each, first, t->parcel_size);
@@ -56,6 +68,8 @@ static weft_status pack(transfer *t, weft_vector *u) {
     t->first[i] = t->parcels.count;
     t->parcels.count += (size_t)(ranks[1] - ranks[0] + 1);
   }
+  const int most = t->from->cell_size > t->to->cell_size ? t->from->cell_size : t->to->cell_size;
+  for (int i = 0; i < 2; i++) WEFT_NEW(&t->pool, t->scratch[i], (size_t)most * t->block);
   t->parcels.items = weft_pool_allocate(&t->pool, t->parcels.count, t->parcel_size);
   return t->parcels.items ? weft_space_visit(t->from, u, WEFT_READ, pack_cell, t) : WEFT_ERROR_MEMORY;
 }
@@ -68,29 +82,45 @@ static bool overlap(const weft_leaf *a, const weft_leaf *b) {
   return same;
 }
 
+static void add_scaled(double factor, const double *restrict from, size_t count, double *restrict to) {
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) to[i] += factor * from[i];
+}
+
+/* Interpolates to the points `at` of each direction, all columns at once. */
+static const double *interpolate(const transfer *t, const double *values, double at[3][WEFT_LINE]) {
+  const int inputs = t->from->nodes.count, outputs = t->to->nodes.count;
+  size_t below = (size_t)t->block, above = (size_t)t->from->cell_size;
+  for (int d = 0; d < t->to->dimension; d++, below *= outputs) {
+    const weft_line_matrix basis = weft_basis_values(&t->from->nodes, outputs, at[d]);
+    double *result = t->scratch[d % 2];
+    above /= inputs;
+    memset(result, 0, sizeof *result * below * outputs * above);
+    for (size_t line = 0; line < above * outputs; line++)
+      for (int j = 0; j < inputs; j++)
+        add_scaled(basis.entries[line % outputs * inputs + j], values + (line / outputs * inputs + j) * below, below,
+                   result + line * below);
+    values = result;
+  }
+  return values;
+}
+
 static void add_parcel(const transfer *t, const weft_cell_view *cell, const parcel *old) {
   const weft_rule *nodes = &t->to->nodes;
   const int n = nodes->count;
   const double scale = ldexp(1, old->leaf.level - cell->leaf->level);
-  weft_line_matrix matrices[3];
-  double at[3][WEFT_LINE] = {{0}}, values[WEFT_CUBE];
+  double at[3][WEFT_LINE] = {{0}};
   for (int d = 0; d < t->to->dimension; d++) {
     const double centre = (2.0 * cell->leaf->position[d] + 1) * scale - (2.0 * old->leaf.position[d] + 1);
     for (int i = 0; i < n; i++) at[d][i] = centre + scale * nodes->points[i];
-    matrices[d] = weft_basis_values(&t->from->nodes, n, at[d]);
   }
-  int inside[WEFT_CUBE], count = 0;
-  for (int k = 0; k < t->to->cell_size; k++)
-    if (fabs(at[0][k % n]) <= 1 && fabs(at[1][k / n % n]) <= 1 && fabs(at[2][k / n / n]) <= 1 &&
-        !weft_cell_node_hangs(cell, k))
-      inside[count++] = k;
-  for (int column = 0; column < t->block && count > 0; column++) {
-    memcpy(values, old->values + (size_t)column * t->from->cell_size, sizeof *values * t->from->cell_size);
-    weft_tensor_apply(t->to->dimension, (const weft_line_matrix *const[]){matrices, matrices + 1, matrices + 2}, false,
-                      values);
-    for (int i = 0; i < count; i++) weft_cell_entry(cell, inside[i])[column] += values[inside[i]];
+  const double *values = scale == 1 && n == t->from->nodes.count ? old->values : interpolate(t, old->values, at);
+  for (int k = 0; k < t->to->cell_size; k++) {
+    if (scale > 1 && (fabs(at[0][k % n]) > 1 || fabs(at[1][k / n % n]) > 1 || fabs(at[2][k / n / n]) > 1)) continue;
+    if (cell->hanging && weft_cell_node_hangs(cell, k)) continue;
+    add_scaled(1, values + (size_t)k * t->block, (size_t)t->block, weft_cell_entry(cell, k));
+    weft_cell_entry(cell, k)[t->block] += 1;
   }
-  for (int i = 0; i < count; i++) weft_cell_entry(cell, inside[i])[t->block] += 1;
 }
 
 static weft_status unpack_cell(const weft_cell_view *cell, void *data) {
@@ -118,7 +148,8 @@ static weft_status take_means(const transfer *t, weft_vector *v) {
 static weft_status carry(transfer *t, weft_vector *u, weft_vector *v) {
   weft_context *context = t->to->context;
   WEFT_TRY(weft_halo_update(u));
-  WEFT_TRY(weft_route(context, pack(t, u), &t->pool, t->parcel_size, &t->parcels));
+  const weft_status packed = pack(t, u);
+  WEFT_TRY(weft_rank_count(context) == 1 ? packed : weft_route(context, packed, &t->pool, t->parcel_size, &t->parcels));
   size_t next = 0;
   for (weft_local i = 0; t->first && i < t->to->mesh->leaf_count; i++) {
     while (next < t->parcels.count && !overlap(&parcel_at(t, next)->leaf, &t->to->mesh->leaves[i])) next++;
