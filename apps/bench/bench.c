@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const benchmark flame_benchmark;
+extern const benchmark flame_benchmark, step_benchmark;
 extern const benchmark laplace_benchmark, poisson_benchmark;
 extern const benchmark vector_benchmark, react_benchmark, read_benchmark;
 extern const benchmark spmv_benchmark, filter_benchmark;
@@ -28,6 +28,7 @@ static const benchmark *const benchmarks[] = {
 #endif
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_P4EST)
     &flame_benchmark,
+    &step_benchmark,
 #endif
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_CSV) && defined(WEFT_HAVE_P4EST)
     &read_benchmark,
