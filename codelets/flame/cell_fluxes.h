@@ -81,8 +81,8 @@ WEFT_INLINE weft_reals cell_factor(weft_shape s, const flame_cell *cell, bool ha
   return hangs ? cell_array(s, cell, array)[at.place] : row_load(cell->rows[at.flat].frozen, first);
 }
 
-WEFT_INLINE void cell_add_number(double *sum, bool starts, double term) {
-  if (row_leads()) *sum = starts ? term : *sum + term;
+WEFT_INLINE void cell_put_number(double *number, double value) {
+  if (row_leads()) *number = value;
 }
 
 /* The first pass, for one set of lanes. Without diffusion only the potential counts. */
@@ -104,10 +104,10 @@ WEFT_INLINE void cell_sum_fluxes(weft_shape s, const flame_cell *cell, const fla
       WEFT_UNROLL
       for (int d = 0; d < s.dimension; d++) {
         const weft_reals slope = cell_array(s, cell, CELL_SLOPES + d)[at.place];
-        cell_add_number(cell_number(s, cell, CELL_MASS_FLUX, d, at.flat), first == 0, row_sum(of_mass * slope));
-        cell_add_number(cell_number(s, cell, CELL_HEAT_FLUX, d, at.flat), first == 0, row_sum(of_heat * slope));
+        row_put_sums(of_mass * slope, of_heat * slope, first > 0, cell_number(s, cell, CELL_MASS_FLUX, d, at.flat),
+                     cell_number(s, cell, CELL_HEAT_FLUX, d, at.flat));
         if (has_molar)
-          cell_add_number(cell_number(s, cell, CELL_MOLAR_SLOPE, d, at.flat), true, row_lane(slope, WEFT_THERMAL));
+          cell_put_number(cell_number(s, cell, CELL_MOLAR_SLOPE, d, at.flat), row_lane(slope, WEFT_THERMAL));
       }
     }
   }
@@ -133,7 +133,7 @@ WEFT_INLINE void put_damping(weft_shape s, const flame_cell *cell, const flame_j
       WEFT_UNROLL
       for (int k = 0; k < s.nodes; k++)
         sum += __builtin_fabs(cell_throughput(s, cell, d, cell_point_at(s, d, a, b, k).flat));
-      cell_add_number(cell_number(s, cell, CELL_DAMPING, d, cell_point_at(s, d, a, b, 0).flat), true, strength * sum);
+      cell_put_number(cell_number(s, cell, CELL_DAMPING, d, cell_point_at(s, d, a, b, 0).flat), strength * sum);
     }
   }
 }
@@ -233,14 +233,17 @@ WEFT_INLINE void cell_give_divergence(weft_shape s, const flame_cell *cell, cons
   }
 }
 
+/* The second pass goes backwards, so that it starts with the slopes that the first one ends with. */
 WEFT_INLINE void cell_transport(weft_shape s, const flame_cell *cell, const flame_job *job) {
-  const int summed = job->settings.sweep == WEFT_SWEEP_TRANSPORT ? job->settings.columns : (int)WEFT_SPECIES;
+  const bool diffuses = job->settings.sweep == WEFT_SWEEP_TRANSPORT;
   put_metric(s, cell, job);
-  ROW_EACH (first, summed) cell_sum_fluxes(s, cell, job, first);
+  ROW_EACH (first, diffuses ? job->settings.columns : (int)WEFT_SPECIES) cell_sum_fluxes(s, cell, job, first);
   put_damping(s, cell, job);
-  ROW_EACH (first, job->settings.columns) {
-    cell_differentiate(s, cell, job, first);
+  bool at_hand = diffuses && !weft_team_hangs(&cell->team, &job->cells);
+  for (int first = (job->settings.columns - 1) / ROW_WIDTH * ROW_WIDTH; first >= 0; first -= ROW_WIDTH) {
+    if (!at_hand) cell_differentiate(s, cell, job, first);
     cell_give_divergence(s, cell, job, first);
+    at_hand = false;
   }
 }
 

@@ -37,15 +37,16 @@ WEFT_INLINE void flame_rescale(const flame_task *task, size_t node) {
   double *next = node_row(task, WEFT_FLAME_NEXT, node);
   const double *totals = task->arrays[WEFT_FLAME_TOTALS], *found = task->arrays[WEFT_FLAME_FOUND];
   const double energy = next[WEFT_ENERGY];
+  const weft_simd zero = weft_splat(0);
+  weft_simd mass = zero;
   row_sync();
   ROW_EACH (first, task->columns) {
-    const weft_simd zero = weft_splat(0), positive = row_load(found, first);
-    const weft_simd factor = weft_select(positive > 0, weft_max(zero, row_load(totals, first)) / positive, zero);
-    row_store(next, first, row_species(first, factor * weft_max(zero, row_load(next, first))));
+    const weft_simd all = row_load(found, first), own = row_species(first, weft_max(zero, row_load(next, first)));
+    row_store(next, first, own * weft_select(all > 0, weft_max(zero, row_load(totals, first)) / all, zero));
+    mass += own;
   }
-  const double density = node_total(task, next);
-  row_put_head(next, energy + density * (totals[WEFT_ENERGY] - found[WEFT_ENERGY]) / found[WEFT_THERMAL], 0, 0);
-  node_narrow(task, next, 1 / density, node_row(task, WEFT_FLAME_GAS, node));
+  row_put_head(next, energy + row_sum(mass) * (totals[WEFT_ENERGY] - found[WEFT_ENERGY]) / found[WEFT_THERMAL], 0, 0);
+  node_narrow(task, next, 1 / node_total(task, next), node_row(task, WEFT_FLAME_GAS, node));
 }
 
 #endif

@@ -23,6 +23,15 @@ WEFT_INLINE double row_sum(weft_simd x) {
   return x + __shfl_xor_sync(row_members(), x, 2);
 }
 
+/* Writes or adds the sums of two sets of lanes. Each half of the lanes takes one. */
+WEFT_INLINE void row_put_sums(weft_simd one, weft_simd other, bool adds, double *first_sum, double *second_sum) {
+  const bool odd = threadIdx.x & 1;
+  double x = (odd ? other : one) + __shfl_xor_sync(row_members(), odd ? one : other, 1);
+  x += __shfl_xor_sync(row_members(), x, 2);
+  double *sum = odd ? second_sum : first_sum;
+  if (row_thread() < 2) *sum = adds ? *sum + x : x;
+}
+
 #else
 
 enum { ROW_WIDTH = WEFT_WIDTH, ROW_THREADS = 1 };
@@ -44,6 +53,18 @@ WEFT_INLINE double row_sum(weft_simd x) {
 #else
   return x[0] + x[1];
 #endif
+}
+
+WEFT_INLINE void row_put_sums(weft_simd one, weft_simd other, bool adds, double *first_sum, double *second_sum) {
+#if WEFT_WIDTH == 8
+  const __m512d pairs = _mm512_unpacklo_pd(one, other) + _mm512_unpackhi_pd(one, other);
+  const __m256d half = _mm512_castpd512_pd256(pairs) + _mm512_extractf64x4_pd(pairs, 1);
+  const __m128d sums = _mm256_castpd256_pd128(half) + _mm256_extractf128_pd(half, 1);
+#else
+  const double sums[2] = {row_sum(one), row_sum(other)};
+#endif
+  *first_sum = adds ? *first_sum + sums[0] : sums[0];
+  *second_sum = adds ? *second_sum + sums[1] : sums[1];
 }
 
 #endif

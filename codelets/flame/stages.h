@@ -38,8 +38,10 @@ WEFT_INLINE void flame_gauge(const flame_task *task, size_t node) {
 }
 
 /* The power that brings a node to its boundary's temperature by the end of the step, whatever else happens to it.
- * It is at most what about 0.4 T between this node and the next would conduct: across a larger jump, as where a hot
- * wall first meets cold gas, the gas that the flow exchanges would expand by more than the flow was meant to move. */
+ * Heating is at most what about 0.4 T between this node and the next would conduct: across a larger jump, as where a
+ * hot wall first meets cold gas, the gas that the flow brings would expand by more than the flow was meant to move.
+ * Cooling has no such danger, and its bound only softens the start. The mesh is refined where a bound holds a node
+ * back. */
 WEFT_INLINE double holding_power(const flame_task *task, size_t node, const double *y) {
   const double *site = node_row(task, WEFT_FLAME_SITES, node), *bulk = node_row(task, WEFT_FLAME_BULK, node);
   const double *enthalpies = node_row(task, WEFT_FLAME_ENTHALPIES, node);
@@ -50,7 +52,7 @@ WEFT_INLINE double holding_power(const flame_task *task, size_t node, const doub
   const double release = -(node_dot(task, enthalpies, reaction) + reaction[WEFT_ENERGY]);
   const double most = 0.12 * bulk[WEFT_BULK_CONDUCTIVITY] * bulk[WEFT_BULK_TEMPERATURE] * site[WEFT_SITE_STIFFNESS];
   const double wanted = node_dot(task, enthalpies, y) / site[WEFT_SITE_VOLUME] + warming - release;
-  return site[WEFT_SITE_VOLUME] * fmax(-most, fmin(most, wanted));
+  return site[WEFT_SITE_VOLUME] * fmax(-20 * most, fmin(most, wanted));
 }
 
 /* Adds to Y what comes from outside the gas, and counts it. */

@@ -17,7 +17,17 @@ static const double hopeless_roughness = 0.15;
 /* Merging alone is worth a new mesh if this part of the cells asks for it. */
 static const double worth_merging = 0.4;
 
+/* How far a node may be from the temperature at which a boundary holds it, over that: before it is refined, and at all.
+ */
+static const double tolerated_lag = 0.01, hopeless_lag = 0.05;
+
+/* The diffusivity of heat in cold air times the pressure, in Pa m^2/s. */
+static const double slow_diffusion = 2;
+
 enum { LAYERS = 2 };
+
+/* The columns that cells are judged by. */
+enum { TEMPERATURE, HELD };
 
 /* A node's claim is a level times this, plus how many cells of that level it still reaches. */
 enum { CLAIM = LAYERS + 1 };
@@ -38,7 +48,7 @@ static int level_of(const weft_mesh *mesh, size_t leaf) { return mesh->leaves[le
 static double roughness(const marking *m, const weft_cell_view *cell) {
   const int n = cell->space->nodes.count;
   double values[WEFT_CUBE], largest = 0;
-  weft_cell_read(cell, 0, values);
+  weft_cell_read(cell, TEMPERATURE, values);
   for (int d = 0, step = 1; d < cell->space->dimension; d++, step *= n)
     for (int line = 0; line < cell->space->cell_size / n; line++) {
       const double *value = values + line % step + line / step * step * n;
@@ -93,18 +103,39 @@ static weft_status refuse(const weft_cell_view *cell, const char *what, int refi
                    (lower[1] + upper[1]) / 2, height, refinements);
 }
 
+/* How far the nodes that a boundary holds are from its temperature, over it; negative if the cell has none. */
+static double wall_lag(const weft_cell_view *cell) {
+  double largest = -1;
+  for (int k = 0; k < cell->space->cell_size; k++) {
+    const double *entry = weft_cell_entry(cell, k);
+    if (entry[HELD] > 0) largest = fmax(largest, fabs(entry[TEMPERATURE] / entry[HELD] - 1));
+  }
+  return largest;
+}
+
+/* A boundary may start with a jump, which no cell resolves until heat has had the time to cross it. */
+static weft_status check_finest(const weft_flame *flame, const weft_cell_view *cell, double rough, double coarse,
+                                double lag) {
+  const weft_case *setup = flame->setup;
+  if (coarse > setup->degree) return refuse(cell, "hot region or heat source", setup->refinements);
+  if (rough <= fmax(hopeless_roughness, flame->space_tolerance) && lag <= hopeless_lag) return WEFT_OK;
+  const double square = pow(
+      2 * pow(weft_geometry_at(&cell->geometry, (const double[3]){0}).determinant, 1.0 / cell->space->dimension), 2);
+  if (lag >= 0 && flame->clock.time < square * setup->pressure / slow_diffusion) return WEFT_OK;
+  return refuse(cell, lag >= 0 ? "layer on the boundary" : "front", setup->refinements);
+}
+
 static weft_status judge_cell(const weft_cell_view *cell, void *data) {
   marking *m = data;
   const weft_case *setup = m->flame->setup;
   const size_t leaf = leaf_of(cell);
   const int level = level_of(cell->space->mesh, leaf);
   const double tolerance = m->flame->space_tolerance;
-  const double rough = roughness(m, cell), coarse = zones_coarseness(m->flame, cell);
+  const double rough = roughness(m, cell), coarse = zones_coarseness(m->flame, cell), lag = wall_lag(cell);
   const bool last = level >= setup->refinements;
-  if (last && coarse > setup->degree) return refuse(cell, "hot region or heat source", setup->refinements);
-  if (last && rough > fmax(hopeless_roughness, tolerance)) return refuse(cell, "front", setup->refinements);
-  const bool refines = rough > tolerance || coarse > setup->degree / 3.0;
-  const bool merges = ldexp(rough, setup->degree) < tolerance && 2 * coarse <= setup->degree / 3.0;
+  if (last) WEFT_TRY(check_finest(m->flame, cell, rough, coarse, lag));
+  const bool refines = rough > tolerance || coarse > setup->degree / 3.0 || lag > tolerated_lag;
+  const bool merges = !refines && ldexp(rough, setup->degree) < tolerance && 2 * coarse <= setup->degree / 3.0;
   m->wanted[leaf] = level + (refines && !last) - (merges && level > 0);
   m->claims[leaf] = merges ? 0 : m->wanted[leaf] * CLAIM + LAYERS;
   m->urgent |= m->wanted[leaf] > level;
@@ -149,8 +180,9 @@ static weft_status spread_claims(marking *m, weft_vector *claims) {
 
 static weft_status judge_cells(marking *m) {
   const weft_grid *grid = m->flame->grid;
-  weft_vector *values = grid->vectors[WEFT_FLAME_LOAD];
-  WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_STATE], WEFT_THERMAL, 1, values, 0));
+  weft_vector *values = grid->vectors[WEFT_FLAME_GAUGES];
+  WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_STATE], WEFT_THERMAL, 1, values, TEMPERATURE));
+  WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_SITES], WEFT_SITE_TEMPERATURE, 1, values, HELD));
   WEFT_TRY(weft_halo_update(values));
   return weft_agree(m->flame->context, weft_space_visit(grid->space, values, WEFT_READ, judge_cell, m));
 }

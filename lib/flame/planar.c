@@ -27,6 +27,9 @@ static const double least_rise = 100, most_thickness = 0.2;
 /* A diffusivity times the pressure, in Pa m^2/s, far above any gas's. */
 static const double brisk_diffusion = 2000;
 
+/* The most that a change of the speed is taken to keep of the one before. */
+static const double slowest_settling = 0.95;
+
 enum { STEPS_A_LOOK = 6, MOST_STEPS = 20000, MOST_MESHES = 6, SAMPLES = 200, LEADING_COLUMNS = 4 };
 
 typedef struct {
@@ -70,6 +73,8 @@ static weft_status look(search *s) {
     before = after;
   }
   s->thickness = rise(s) * gap / largest;
+  WEFT_CHECK(s->speed * s->thickness * s->options.pressure < 5 * brisk_diffusion, WEFT_ERROR_NUMERICAL,
+             "the fresh gas ignites by itself: its front is too fast and thick for a flame");
   WEFT_CHECK(s->thickness < most_thickness * fmax(1, 1e5 / s->options.pressure), WEFT_ERROR_NUMERICAL,
              "the flame dies out: this gas does not burn, or too slowly to tell");
   return WEFT_OK;
@@ -89,8 +94,7 @@ static weft_status remesh(search *s) {
 static weft_status proceed(search *s) {
   weft_flame *flame = s->strip.flame;
   WEFT_CHECK(flame->clock.steps < MOST_STEPS, WEFT_ERROR_NUMERICAL,
-             "the flame is not steady after %d steps, at %.3g m/s: it may pulsate, or the fresh gas ignite by itself",
-             MOST_STEPS, s->speed);
+             "the flame is not steady after %d steps, at %.3g m/s: it may pulsate", MOST_STEPS, s->speed);
   const double start = flame->clock.time, middle = s->middle;
   for (int step = 0; step < STEPS_A_LOOK; step++) WEFT_TRY(weft_flame_step(flame, INFINITY));
   WEFT_TRY(look(s));
@@ -103,19 +107,20 @@ static weft_status proceed(search *s) {
   return serves ? WEFT_OK : remesh(s);
 }
 
-/* Until the speed has changed by less than the aim in each of two stretches, in which the front passes a third of its
- * thickness. It settles within about one thickness, so what remains is about the sum of those changes. */
+/* Until what remains of the speed's drift is below the aim. That is judged from its changes in the last two stretches,
+ * in each of which the front passes a third of its thickness: as their sum, or as the rest of their geometric series,
+ * which is more in a flame that settles slowly. */
 static weft_status settle(search *s, double aim, double *drift) {
   const weft_flame_clock *clock = &s->strip.flame->clock;
-  double changes[2] = {INFINITY, INFINITY};
-  while (!(changes[0] + changes[1] < aim * s->speed)) {
-    const double speed = s->speed, start = clock->time;
+  double change = INFINITY;
+  do {
+    const double speed = s->speed, start = clock->time, earlier = change;
     do WEFT_TRY(proceed(s));
     while ((clock->time - start) * s->speed < s->thickness / 3);
-    changes[0] = changes[1];
-    changes[1] = fabs(s->speed - speed);
-  }
-  *drift = changes[0] + changes[1];
+    change = s->speed - speed;
+    const double ratio = fmin(change / earlier, slowest_settling);
+    *drift = fmax(fabs(earlier) + fabs(change), fabs(change) * ratio / (1 - ratio));
+  } while (!(*drift < aim * s->speed));
   return WEFT_OK;
 }
 

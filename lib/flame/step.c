@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* Shorter than anything that a flame does. The first step has no history, and is of first order. */
-static const double first_step = 1e-9;
+/* Shorter than nearly anything that a flame does. The first step has no history, and is of first order. */
+static const double first_step = 2e-8;
 
 /* On the spectral radius, which leaves out how the species act on each other. */
 static const double radius_margin = 1.1;

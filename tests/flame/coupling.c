@@ -136,10 +136,30 @@ START_TEST(a_gas_takes_the_temperature_of_its_wall)
   setup->box = (weft_box){2, {2, 1}, {0}, {0.1e-3, 0.1e-3}};
   setup->refinements = 1;
   setup->boundaries = boundaries;
-  setup->end_time = 5e-3;
+  setup->end_time = 3e-3;
   const outcome last = run(setup);
   ck_assert_double_eq_tol(last.summary.min_temperature, boundaries[1].temperature, 0.5);
   ck_assert_double_eq_tol(last.summary.max_temperature, boundaries[1].temperature, 0.5);
+  weft_case_destroy(setup);
+}
+END_TEST
+
+/* In a gas at rest the heat that a wall gives goes as the square root of the time, whatever the properties do. It would
+ * not if the wall were slow to reach its temperature. */
+START_TEST(a_wall_heats_or_cools_from_the_start)
+{
+  weft_case *setup = read_argon();
+  weft_case_boundary boundaries[] = {{"x_high", WEFT_OUTFLOW}, {"x_low", WEFT_ISOTHERMAL_WALL, _i ? 1500 : 300}};
+  setup->temperature = _i ? 300 : 1500;
+  setup->box = (weft_box){2, {4, 1}, {0}, {1.2e-3, 0.3e-3}};
+  setup->boundaries = boundaries;
+  double lost[2];
+  for (int i = 0; i < 2; i++) {
+    setup->end_time = i ? 80e-6 : 20e-6;
+    const outcome last = run(setup);
+    lost[i] = last.kept_mass - last.mass;
+  }
+  ck_assert_double_eq_tol(lost[1] / lost[0], 2, 0.02);
   weft_case_destroy(setup);
 }
 END_TEST
@@ -192,6 +212,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_uniform_gas_burns_out_to_its_adiabatic_temperature, 2, 4);
   tcase_add_test(tests, a_heat_source_drives_out_the_volume_that_it_should);
   tcase_add_loop_test(tests, a_gas_takes_the_temperature_of_its_wall, 0, 2);
+  tcase_add_loop_test(tests, a_wall_heats_or_cools_from_the_start, 0, 2);
   tcase_add_test(tests, stops_where_the_finest_cells_cannot_resolve_the_front);
   tcase_add_test(tests, refuses_a_case_that_makes_no_sense);
   tcase_add_test(tests, the_shipped_mechanism_has_the_published_rates);
