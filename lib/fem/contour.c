@@ -55,8 +55,11 @@ static weft_status measure_cell(const weft_cell_view *cell, void *data) {
     crossed = crossed || values[1][k] != values[1][0];
   }
   if (!crossed) return WEFT_OK;
+  double gate[WEFT_CUBE];
+  if (cell->block > 1) weft_cell_read(cell, 1, gate);
   const weft_map_point centre = weft_geometry_at(&cell->geometry, (double[3]){0});
   for (int k = 0; k < cell->space->cell_size; k++) {
+    if (cell->block > 1 && gate[k] <= job->contours->threshold) continue;
     double weight = 0, gradients[2][3] = {{0}}, product = 0, square = 0, value = 0;
     const weft_map_point point = find_point(cell, &centre, k, &weight);
     find_gradients(job, cell->space->dimension, k, &point, values, gradients);

@@ -8,9 +8,10 @@ typedef struct {
   double levels[2];       /* the contours between these two count, those in the middle most */
   weft_function function; /* of one value */
   void *data;
+  double threshold; /* they count only where the second column, if there is one, is above this */
 } weft_contours;
 
-/* Gives the mean size of the contours of u, which has one column, and the mean of the function's integral over them.
+/* Gives the mean size of the contours of u's first column, and the mean of the function's integral over them.
  * Collective. Waits for u; updates its ghosts. */
 weft_status weft_contours_measure(weft_space *space, weft_vector *u, const weft_contours *contours, double *size,
                                   double *integral);

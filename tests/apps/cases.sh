@@ -3,6 +3,7 @@
 # shellcheck source=tests/support/shell.sh
 . "$WEFT_SOURCE/tests/support/shell.sh"
 
+export OMPI_MCA_ess_singleton_isolated=1 # without a daemon, one rank starts in two thirds of the time
 kernel=$WEFT_SOURCE/tests/apps/kernel.yaml
 
 # changed SED-SCRIPT writes a changed copy of the case to case.yaml.

@@ -26,6 +26,13 @@ test_the_planar_case_stands_still_at_its_speed() {
   close_to "$(final planar flame_length)" 0.25e-3 1e-6
 }
 
+test_a_diluting_inflow_is_no_front() {
+  changed 's/x_high: outflow/x_high: {type: inflow, speed: 5, composition: N2}/; s/space: .*/space: 0.02}/'
+  weft run case.yaml --output diluted
+  [[ -z $(value diluted/history.csv 2 flame_position) ]]
+  close_to "$(final diluted flame_length)" "$(final diluted flame_position | LC_ALL=C awk '{ print $1 * 1.571 }')" 0.1
+}
+
 test_agrees_on_any_ranks_parts_and_device() {
   weft run "$kernel" --device cpu --parts 1 --output reference
   for ranks in 1 2 3; do
