@@ -169,8 +169,7 @@ static weft_status report(const command_line *line, const job *run, double secon
   const weft_flame_summary *last = &run->last.summary;
   const bool finished = last->time == run->setup->end_time;
   if (speaks(run) && !finished)
-    fprintf(stderr, "weft: stopped by a signal at t = %g s; go on with --restart --output %s\n", last->time,
-            run->folder.path);
+    fprintf(stderr, "weft: a signal stopped the run at t = %g s; --restart goes on from there\n", last->time);
   char path[PATH_MAX];
   return print_result(line, json_pack("{sb sI si sf sf so so sf sf so?}", "finished", finished, "nodes",
                                       (json_int_t)run->last.nodes, "steps", last->steps, "time", last->time,
