@@ -17,6 +17,9 @@ ACCURACY = 0.01
 # In m/s, from this solver on grids of over 1,200 points, extrapolated linearly in 1 / points. Good to 0.5%.
 CONVERGED = {("H2", 0.6): 0.8162, ("H2", 1.0): 2.3311, ("CH4", 1.0): 0.37326}
 
+# The criterion for refining. Methane's solves are long, and it is 3% off at 0.1.
+FIRST_SLOPE = {"H2": 0.2, "CH4": 0.05}
+
 
 def solve(case: dict[str, Any], slope: float) -> tuple[float, float, int]:
     """The seconds, the speed and the grid's size."""
@@ -37,8 +40,8 @@ def main() -> None:
         return
     for case in (json.loads(line) for line in sys.stdin if line.startswith("{")):
         exact = CONVERGED[case["fuel"], case["phi"]]
-        for slope in (0.2, 0.1, 0.05, 0.025, 0.0125, 0.00625):
-            seconds, speed, points = solve(case, slope)
+        for halvings in range(6):
+            seconds, speed, points = solve(case, FIRST_SLOPE[case["fuel"]] / 2**halvings)
             if abs(speed / exact - 1) <= ACCURACY:
                 break
         result = {
