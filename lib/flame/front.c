@@ -59,7 +59,8 @@ static weft_status find_least(weft_flame *flame, int species, double *least) {
   return WEFT_OK;
 }
 
-static weft_status measure(weft_grid *grid, const int species[2], const weft_contours *contours, double *area, double *moment) {
+static weft_status measure(weft_grid *grid, const int species[2], const weft_contours *contours, double *area,
+                           double *moment) {
   weft_vector *fractions = NULL;
   weft_status status = weft_vector_create(weft_space_layout(grid->space), 2, &fractions);
   for (int i = 0; i < 2 && status == WEFT_OK; i++)
