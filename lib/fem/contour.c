@@ -43,34 +43,50 @@ static weft_map_point find_point(const weft_cell_view *cell, const weft_map_poin
   return point;
 }
 
-static weft_status measure_cell(const weft_cell_view *cell, void *data) {
-  measurement *job = data;
-  const double *levels = job->contours->levels, scale = 1 / (levels[1] - levels[0]);
-  double values[2][WEFT_CUBE]; /* u, which is scaled to rise through the step, and G */
-  bool crossed = false;
+/* Writes u, scaled to rise from 0 to 1 through the step, and G. Returns whether the cell adds anything. */
+static bool read_step(const weft_contours *contours, const weft_cell_view *cell, double values[2][WEFT_CUBE]) {
+  const double scale = 1 / (contours->levels[1] - contours->levels[0]);
+  bool crossed = false, open = cell->block == 1;
   weft_cell_read(cell, 0, values[0]);
   for (int k = 0; k < cell->space->cell_size; k++) {
-    const double u = values[0][k] = (values[0][k] - levels[0]) * scale, s = u < 0 ? 0 : u > 1 ? 1 : u;
+    const double u = values[0][k] = (values[0][k] - contours->levels[0]) * scale, s = u < 0 ? 0 : u > 1 ? 1 : u;
     values[1][k] = s * s * s * (10 + s * (6 * s - 15));
     crossed = crossed || values[1][k] != values[1][0];
+    open = open || weft_cell_entry(cell, k)[1] > contours->threshold;
   }
-  if (!crossed) return WEFT_OK;
-  double gate[WEFT_CUBE];
-  if (cell->block > 1) weft_cell_read(cell, 1, gate);
+  return crossed && open;
+}
+
+static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+typedef struct {
+  double position[3];
+  double gradients[2][3]; /* G's is times the node's weight */
+} node_slopes;
+
+static weft_status measure_cell(const weft_cell_view *cell, void *data) {
+  measurement *job = data;
+  double values[2][WEFT_CUBE], rise[3] = {0};
+  if (!read_step(job->contours, cell, values)) return WEFT_OK;
   const weft_map_point centre = weft_geometry_at(&cell->geometry, (double[3]){0});
+  node_slopes nodes[WEFT_CUBE];
   for (int k = 0; k < cell->space->cell_size; k++) {
-    if (cell->block > 1 && gate[k] <= job->contours->threshold) continue;
-    double weight = 0, gradients[2][3] = {{0}}, product = 0, square = 0, value = 0;
+    double weight = 0;
     const weft_map_point point = find_point(cell, &centre, k, &weight);
-    find_gradients(job, cell->space->dimension, k, &point, values, gradients);
-    for (int i = 0; i < 3; i++) {
-      product += gradients[0][i] * gradients[1][i];
-      square += gradients[0][i] * gradients[0][i];
-    }
-    if (square == 0) continue;
-    job->contours->function(point.position, &value, job->contours->data);
-    job->sums[0] += weight * product / sqrt(square);
-    job->sums[1] += weight * product / sqrt(square) * value;
+    nodes[k] = (node_slopes){{point.position[0], point.position[1], point.position[2]}};
+    find_gradients(job, cell->space->dimension, k, &point, values, nodes[k].gradients);
+    for (int i = 0; i < 3; i++) rise[i] += nodes[k].gradients[1][i] *= weight;
+  }
+  for (int k = 0; k < cell->space->cell_size; k++) {
+    /* Beside the step u may be flat, or ripple backwards. Its normal is then the cell's. */
+    const double *normal = nodes[k].gradients[0];
+    if (fabs(values[0][k] - 0.5) >= 0.5 && dot(normal, rise) <= 0) normal = rise;
+    if (dot(normal, normal) == 0) continue;
+    const double size = dot(normal, nodes[k].gradients[1]) / sqrt(dot(normal, normal));
+    double value = 0;
+    job->contours->function(nodes[k].position, &value, job->contours->data);
+    job->sums[0] += size;
+    job->sums[1] += size * value;
   }
   return WEFT_OK;
 }

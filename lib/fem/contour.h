@@ -8,7 +8,7 @@ typedef struct {
   double levels[2];       /* the contours between these two count, those in the middle most */
   weft_function function; /* of one value */
   void *data;
-  double threshold; /* they count only where the second column, if there is one, is above this */
+  double threshold; /* they count only in cells where the second column, if there is one, gets above this */
 } weft_contours;
 
 /* Gives the mean size of the contours of u's first column, and the mean of the function's integral over them.

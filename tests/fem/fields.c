@@ -115,6 +115,29 @@ START_TEST(measures_contours)
 }
 END_TEST
 
+static void cliff(const double point[3], double *values, void *place) {
+  values[0] = values[1] = tanh((point[0] - *(const double *)place) / 0.02);
+}
+
+/* The step is narrower than the nodes' spacing, so the field ripples; and the second column is open only behind it. */
+START_TEST(measures_a_sharp_plane_exactly)
+{
+  const weft_box box = unit_box(2, 2);
+  fixture f = fixture_on_box(test_context(), &box, 4);
+  for (int i = 0; i < 9; i++) {
+    double place = 0.05 + 0.047 * i, size = 0, integral = 0;
+    weft_vector *u = make_field(f.space, 2, cliff, &place);
+    TEST_OK(
+        weft_contours_measure(f.space, u, &(weft_contours){{-0.6, 0.6}, radius, .threshold = 0.9}, &size, &integral));
+    ck_assert_double_eq_tol(size, 1, 1e-9);
+    TEST_OK(weft_contours_measure(f.space, u, &(weft_contours){{-0.6, 0.6}, radius, .threshold = 2}, &size, &integral));
+    ck_assert_double_eq(size, 0);
+    weft_vector_destroy(u);
+  }
+  fixture_destroy(&f);
+}
+END_TEST
+
 static void mirror(double point[3], void *data) {
   (void)data;
   point[0] = -point[0];
@@ -151,6 +174,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(all, diffusion_converges, 0, 12);
   tcase_add_loop_test(all, samples_curved_cells, 2, 4);
   tcase_add_loop_test(all, measures_contours, 0, 4);
+  tcase_add_test(all, measures_a_sharp_plane_exactly);
   tcase_add_test(all, refuses_bad_arguments);
   suite_add_tcase(suite, all);
   return suite;
