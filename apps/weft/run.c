@@ -109,6 +109,13 @@ static weft_status march(job *run) {
   return WEFT_OK;
 }
 
+/* The limiter bounds the mass fractions at the nodes, so those are what is written. */
+static weft_status create_series(job *run) {
+  WEFT_TRY(weft_vtk_create(run->context, run->folder.path, FIELDS_NAME, &run->series));
+  weft_vtk_choose_cells(run->series, WEFT_VTK_LINEAR);
+  return WEFT_OK;
+}
+
 static weft_status restore(job *run, weft_checkpoint *checkpoint) {
   int count = 0;
   const double *times = NULL;
@@ -119,7 +126,7 @@ static weft_status restore(job *run, weft_checkpoint *checkpoint) {
              weft_flame_time(run->flame));
   WEFT_TRY(history_prepare(run->context, run->setup, run->flame, &run->table));
   WEFT_TRY(history_open(&run->table, &run->folder, run->flame));
-  WEFT_TRY(weft_vtk_create(run->context, run->folder.path, FIELDS_NAME, &run->series));
+  WEFT_TRY(create_series(run));
   WEFT_TRY(weft_vtk_resume(run->series, count, times));
   return folder_rewind(&run->folder, count);
 }
@@ -138,7 +145,7 @@ static weft_status start(job *run, const char *path, const char *wanted, folder_
   if (status == WEFT_OK) status = history_prepare(run->context, run->setup, run->flame, &run->table);
   WEFT_CHECK(status == WEFT_OK, status, "%s: %s", path, weft_error_message());
   WEFT_TRY(folder_claim(&run->folder, path, wanted, use));
-  WEFT_TRY(weft_vtk_create(run->context, run->folder.path, FIELDS_NAME, &run->series));
+  WEFT_TRY(create_series(run));
   if (run->setup->checkpoint_interval > 0) WEFT_TRY(write_checkpoint(run));
   return history_open(&run->table, &run->folder, run->flame);
 }

@@ -22,6 +22,7 @@ struct weft_vtk {
   char name[NAME_MAX - 32];
   int count; /* of times, with the one that is being written */
   double *times;
+  weft_vtk_cells cells;
 
   /* These belong to the writer while it runs. */
   bool writing;
@@ -183,11 +184,14 @@ weft_status weft_vtk_write(weft_vtk *series, double time, weft_space *space, wef
   for (int rank = 0; rank < weft_rank_count(context); rank++)
     series->has_cells[rank] = rank == weft_rank(context) && space->mesh->leaf_count > 0;
   weft_ranks_allreduce(series->comm, series->has_cells, weft_rank_count(context), MPI_INT, MPI_MAX);
+  series->field.linear = series->cells == WEFT_VTK_LINEAR;
   series->count++;
   series->writing = pthread_create(&series->writer, NULL, run_writer, series) == 0;
   if (!series->writing) run_writer(series); /* the other ranks' writers count on this one */
   return WEFT_OK;
 }
+
+void weft_vtk_choose_cells(weft_vtk *series, weft_vtk_cells cells) { series->cells = cells; }
 
 const double *weft_vtk_times(const weft_vtk *series, int *count) {
   *count = series->count;

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   weft_pool pool;
   weft_space shape; /* only its numbers hold, not its pointers */
+  bool linear;      /* it is to be written as WEFT_VTK_LINEAR */
   int order;        /* of the cells' maps */
   weft_local cell_count;
   weft_frozen_cell *cells;

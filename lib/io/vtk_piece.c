@@ -1,7 +1,7 @@
-/* Writes a rank's cells as VTK Lagrange cells, with raw binary arrays after the XML.
+/* Writes a rank's cells for VTK, with raw binary arrays after the XML.
  *
- * VTK's points are evenly spaced, so fields are interpolated to them, which loses nothing. Each cell has its own. The
- * cells go through in batches that fit the cache, each of which adds a stretch to every array. */
+ * Each cell has its own points, and is one Lagrange cell or many linear ones. The cells go through in batches that fit
+ * the cache, each of which adds a stretch to every array. */
 #include "lib/fem/cell.h"
 #include "lib/io/vtk.h"
 
@@ -9,7 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { LAGRANGE_QUADRILATERAL = 70, LAGRANGE_HEXAHEDRON = 72, BATCH_POINTS = 16384 };
+enum {
+  QUADRILATERAL = 9,
+  HEXAHEDRON = 12,
+  LAGRANGE_QUADRILATERAL = 70,
+  LAGRANGE_HEXAHEDRON = 72,
+  BATCH_POINTS = 16384
+};
 
 typedef struct {
   FILE *file;
@@ -18,7 +24,9 @@ typedef struct {
   int64_t point_count;
   int index_bytes;
   weft_line_matrix from_nodes, from_map;
-  int order[WEFT_CUBE]; /* of a cell's points for VTK */
+  weft_space shape;          /* the field's, with the rule for hanging nodes that the output wants */
+  int type, pieces, corners; /* VTK's type, its cells in one of ours, and the points of each */
+  int order[8 * WEFT_CUBE];  /* those points */
 
   int64_t end;             /* of the arrays declared so far, from the start of the first */
   int64_t *column_offsets; /* of the arrays, like these: */
@@ -71,7 +79,7 @@ static const double *interpolate(const piece *p, const weft_line_matrix *matrix,
 
 static void resolve_hanging(const piece *p, int32_t hanging) {
   const weft_frozen_field *field = p->field;
-  const weft_cell_view view = {.space = &field->shape, .hanging = hanging};
+  const weft_cell_view view = {.space = &p->shape, .hanging = hanging};
   double values[WEFT_CUBE];
   for (int column = 0; column < field->block; column++) {
     for (int k = 0; k < field->shape.cell_size; k++) values[k] = p->scratch[0][k * field->block + column];
@@ -115,6 +123,17 @@ static void set_index(const piece *p, int64_t place, int64_t index) {
     memcpy((char *)p->batch + place * 8, &index, 8);
 }
 
+static void put_cells(piece *p, int64_t first, int64_t count) {
+  const int64_t pieces = p->pieces, uses = pieces * p->corners, total = p->field->cell_count;
+  for (int64_t i = 0; i < count; i++)
+    for (int k = 0; k < uses; k++) set_index(p, i * uses + k, (first + i) * p->size + p->order[k]);
+  put_items(p, p->connectivity, total * uses, first * uses, count * uses, p->index_bytes, p->batch);
+  for (int64_t i = 0; i < count * pieces; i++) set_index(p, i, first * uses + (i + 1) * p->corners);
+  put_items(p, p->ends, total * pieces, first * pieces, count * pieces, p->index_bytes, p->batch);
+  memset(p->batch, p->type, (size_t)(count * pieces));
+  put_items(p, p->types, total * pieces, first * pieces, count * pieces, 1, p->batch);
+}
+
 static void put_batch(piece *p, weft_local first, weft_local count) {
   const weft_frozen_field *field = p->field;
   const int64_t size = p->size, first_point = first * size, points = count * size;
@@ -125,13 +144,7 @@ static void put_batch(piece *p, weft_local first, weft_local count) {
                 p->batch + (size_t)column * BATCH_POINTS);
   for (weft_local i = 0; i < count; i++) find_positions(p, first + i, p->batch + 3 * size * i);
   put_items(p, p->positions, p->point_count, first_point, points, 24, p->batch);
-  for (weft_local i = 0; i < count; i++)
-    for (int k = 0; k < size; k++) set_index(p, i * size + k, first_point + i * size + p->order[k]);
-  put_items(p, p->connectivity, p->point_count, first_point, points, p->index_bytes, p->batch);
-  for (weft_local i = 0; i < count; i++) set_index(p, i, first_point + (i + 1) * size);
-  put_items(p, p->ends, field->cell_count, first, count, p->index_bytes, p->batch);
-  memset(p->batch, p->dimension == 2 ? LAGRANGE_QUADRILATERAL : LAGRANGE_HEXAHEDRON, (size_t)count);
-  put_items(p, p->types, field->cell_count, first, count, 1, p->batch);
+  put_cells(p, first, count);
 }
 
 /* Returns the array's offset. */
@@ -148,7 +161,7 @@ static int64_t declare(piece *p, const char *type, const char *name, int compone
 
 static void put_xml(piece *p) {
   const weft_frozen_field *field = p->field;
-  const int64_t points = p->point_count, cells = field->cell_count;
+  const int64_t points = p->point_count, cells = (int64_t)field->cell_count * p->pieces;
   const char *index_type = p->index_bytes == 4 ? "Int32" : "Int64";
   weft_vtk_put_header(p->file, "UnstructuredGrid");
   fprintf(p->file,
@@ -159,7 +172,7 @@ static void put_xml(piece *p) {
   fputs("</PointData>\n<Points>\n", p->file);
   p->positions = declare(p, "Float64", "Points", 3, 24 * points);
   fputs("</Points>\n<Cells>\n", p->file);
-  p->connectivity = declare(p, index_type, "connectivity", 1, p->index_bytes * points);
+  p->connectivity = declare(p, index_type, "connectivity", 1, p->index_bytes * cells * p->corners);
   p->ends = declare(p, index_type, "offsets", 1, p->index_bytes * cells);
   p->types = declare(p, "UInt8", "types", 1, cells);
   fputs("</Cells>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_", p->file);
@@ -172,19 +185,59 @@ static weft_rule even_points(int count) {
   return rule;
 }
 
+/* Returns the points of a line. */
+static weft_rule choose_lagrange(piece *p) {
+  const int count = p->shape.nodes.count > p->field->order ? p->shape.nodes.count : p->field->order + 1;
+  p->type = p->dimension == 2 ? LAGRANGE_QUADRILATERAL : LAGRANGE_HEXAHEDRON;
+  p->pieces = 1;
+  p->corners = weft_power(count, p->dimension);
+  list_points(p->dimension, count, p->order);
+  return even_points(count);
+}
+
+/* A node that hangs takes its value from the coarser neighbour's linear cell, so that no gap opens between the two. */
+static void hang_linearly(weft_space *shape) {
+  const double *nodes = shape->nodes.points;
+  const int n = shape->nodes.count;
+  memset(shape->half.entries, 0, sizeof shape->half.entries);
+  for (int i = 0, below = 0; i < n; i++) {
+    const double at = (nodes[i] - 1) / 2;
+    while (nodes[below + 1] < at) below++;
+    const double share = (at - nodes[below]) / (nodes[below + 1] - nodes[below]);
+    shape->half.entries[i * n + below] = 1 - share;
+    shape->half.entries[i * n + below + 1] = share;
+  }
+}
+
+static weft_rule choose_linear(piece *p) {
+  const int n = p->shape.nodes.count;
+  int corners[8] = {0}, *next = p->order;
+  p->type = p->dimension == 2 ? QUADRILATERAL : HEXAHEDRON;
+  p->pieces = weft_power(n - 1, p->dimension);
+  p->corners = 1 << p->dimension;
+  list_points(p->dimension, 2, corners);
+  for (int k = 0; k < p->pieces; k++) {
+    const int lowest = k % (n - 1) + n * (k / (n - 1) % (n - 1) + n * (k / (n - 1) / (n - 1)));
+    for (int c = 0; c < p->corners; c++)
+      *next++ = lowest + (corners[c] & 1) + n * ((corners[c] >> 1 & 1) + n * (corners[c] >> 2));
+  }
+  hang_linearly(&p->shape);
+  return p->shape.nodes;
+}
+
 static weft_status prepare(piece *p, weft_pool *pool) {
   const weft_frozen_field *field = p->field;
-  const int count = field->shape.nodes.count > field->order ? field->shape.nodes.count : field->order + 1;
-  const weft_rule points = even_points(count), map_nodes = even_points(field->order + 1);
-  p->size = weft_power(count, p->dimension);
+  p->shape = field->shape;
+  const weft_rule points = field->linear ? choose_linear(p) : choose_lagrange(p),
+                  map_nodes = even_points(field->order + 1);
+  p->size = weft_power(points.count, p->dimension);
   p->point_count = (int64_t)field->cell_count * p->size;
-  p->index_bytes = p->point_count <= INT32_MAX ? 4 : 8;
-  p->from_nodes = weft_basis_values(&field->shape.nodes, count, points.points);
-  p->from_map = weft_basis_values(&map_nodes, count, points.points);
-  list_points(p->dimension, count, p->order);
-  const size_t width = field->block > 3 ? (size_t)field->block : 3;
+  p->index_bytes = 8 * p->point_count <= INT32_MAX ? 4 : 8;
+  p->from_nodes = weft_basis_values(&field->shape.nodes, points.count, points.points);
+  p->from_map = weft_basis_values(&map_nodes, points.count, points.points);
+  const size_t width = field->block > 8 ? (size_t)field->block : 8; /* a point is in up to 8 cells */
   WEFT_NEW(pool, p->column_offsets, field->block);
-  for (int i = 0; i < 2; i++) WEFT_NEW(pool, p->scratch[i], width * (size_t)p->size);
+  for (int i = 0; i < 2; i++) WEFT_NEW(pool, p->scratch[i], width * (size_t)p->size + WEFT_MAX_MAP);
   WEFT_NEW(pool, p->batch, width * BATCH_POINTS);
   return WEFT_OK;
 }

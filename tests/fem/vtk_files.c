@@ -1,6 +1,7 @@
 /* VTK series: what the files say, the order of a cell's points, and names as text. */
 #include "tests/fem/support.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,11 +120,68 @@ START_TEST(outlives_its_field_and_goes_on_from_earlier_times)
 }
 END_TEST
 
+static void jump(const double x[3], double *values, void *data) {
+  (void)data;
+  values[0] = x[0] + 2 * x[1] + x[2] > 1.3;
+  values[1] = x[0] + 2 * x[1] + 3 * x[2];
+}
+
+/* The area or volume of VTK's cell, which is a box with its corners in VTK's order. */
+static double linear_cell_size(int dimension, size_t cell) {
+  static const char *const places[] = {"000", "100", "110", "010", "001", "101", "111", "011"};
+  double corners[8][3] = {{0}}, size = 1;
+  for (size_t c = 0; c < (size_t)1 << dimension; c++) {
+    uint32_t point = 0;
+    read_item("Name=\"connectivity\"", (cell << dimension) + c, 4, &point);
+    for (int d = 0; d < dimension; d++) {
+      read_item("Name=\"Points\"", 3 * point + d, 8, &corners[c][d]);
+      ck_assert((corners[c][d] > corners[0][d] + 1e-9) == (places[c][d] == '1'));
+    }
+  }
+  for (int d = 0; d < dimension; d++) size *= corners[dimension == 2 ? 2 : 6][d] - corners[0][d];
+  return size;
+}
+
+START_TEST(linear_cells_fill_the_mesh_and_keep_the_bounds)
+{
+  const weft_box box = unit_box(_i, 3);
+  weft_mesh *mesh = NULL;
+  TEST_OK(weft_mesh_create_box(test_context(), &box, &mesh));
+  adapt_at_random(&mesh, 1, 5);
+  fixture f = fixture_on_mesh(mesh, 3);
+  weft_vector *u = make_field(f.space, 2, jump, NULL);
+  weft_vtk *series = NULL;
+  TEST_OK(weft_vtk_create(test_context(), test_scratch("."), "linear", &series));
+  weft_vtk_choose_cells(series, WEFT_VTK_LINEAR);
+  TEST_OK(weft_vtk_write(series, 0, f.space, u, (const char *[]){"jump", "plane"}));
+  TEST_OK(weft_vtk_wait(series));
+  char name[64];
+  snprintf(name, sizeof name, "linear-0000-%d.vtu", weft_rank(test_context()));
+  read_file(name);
+  const size_t cells = (size_t)weft_mesh_local_cell_count(mesh);
+  for (size_t point = 0; point < cells << 2 * _i; point++) {
+    double position[3], values[2], exact[2];
+    for (int d = 0; d < 3; d++) read_item("Name=\"Points\"", 3 * point + d, 8, &position[d]);
+    for (int i = 0; i < 2; i++) read_item(i ? "Name=\"plane\"" : "Name=\"jump\"", point, 8, &values[i]);
+    jump(position, exact, NULL);
+    ck_assert(values[0] >= 0 && values[0] < 1 + 1e-14 && fabs(values[1] - exact[1]) < 1e-13);
+  }
+  double size = 0;
+  for (size_t cell = 0; cell < cells * (_i == 2 ? 9 : 27); cell++) size += linear_cell_size(_i, cell);
+  MPI_Allreduce(MPI_IN_PLACE, &size, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  ck_assert_double_eq_tol(size, 1, 1e-12);
+  weft_vtk_destroy(series);
+  weft_vector_destroy(u);
+  fixture_destroy(&f);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("vtk");
   TCase *all = tcase_create("all");
   tcase_add_test(all, writes_lagrange_cells);
   tcase_add_loop_test(all, outlives_its_field_and_goes_on_from_earlier_times, 2, 4);
+  tcase_add_loop_test(all, linear_cells_fill_the_mesh_and_keep_the_bounds, 2, 4);
   suite_add_tcase(suite, all);
   return suite;
 }

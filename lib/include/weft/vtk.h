@@ -16,7 +16,18 @@ weft_status weft_vtk_create(weft_context *context, const char *directory, const 
 /** Waits for the files, but only weft_vtk_wait() tells whether they were written. Collective. */
 void weft_vtk_destroy(weft_vtk *series);
 
-/** Adds u at `time`, in cells of the space's degree. `names` has a UTF-8 name for each column, or NULL for one to leave
+typedef enum {
+  /** Cells of the space's degree, which hold its polynomials exactly. VTK has their points evenly spaced, where a field
+   *  may overshoot the values at its nodes. */
+  WEFT_VTK_LAGRANGE = 0,
+  /** Linear cells between the nodes, which have their own values. A field that is bounded at the nodes stays so. */
+  WEFT_VTK_LINEAR
+} weft_vtk_cells;
+
+/** For the writes that follow. Not collective, but all ranks should choose alike. */
+void weft_vtk_choose_cells(weft_vtk *series, weft_vtk_cells cells);
+
+/** Adds u at `time`. `names` has a UTF-8 name for each column, or NULL for one to leave
  *  out. Collective. Does weft_vtk_wait(), waits for u, updates its ghosts and copies it. A thread then writes the files
  *  while the caller goes on, and may change or destroy u and the space. The series lists only whole files. */
 weft_status weft_vtk_write(weft_vtk *series, double time, weft_space *space, weft_vector *u, const char *const *names);
