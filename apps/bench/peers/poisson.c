@@ -137,13 +137,13 @@ static PetscErrorCode assemble(const box *b, element *e, Mat *matrix, Vec load) 
 #define BOOMERAMG                                                                                                      \
   "-pc_type hypre -pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "                        \
   "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_relax_type_down l1-Gauss-Seidel "                                   \
-  "-pc_hypre_boomeramg_relax_type_up backward-l1-Gauss-Seidel -pc_hypre_boomeramg_no_CF "
+  "-pc_hypre_boomeramg_relax_type_up backward-l1-Gauss-Seidel -pc_hypre_boomeramg_no_CF -pc_hypre_boomeramg_agg_nl 1 "
 #define GAMG "-pc_type gamg -mg_levels_pc_type jacobi "
 
 static const struct {
   const char *name, *options;
   bool low_order;
-} methods[] = {{"PETSc BoomerAMG", BOOMERAMG "-pc_hypre_boomeramg_strong_threshold 0.5"},
+} methods[] = {{"PETSc BoomerAMG", BOOMERAMG "-pc_hypre_boomeramg_strong_threshold 0.7"},
                {"PETSc GAMG", GAMG},
                {"PETSc BoomerAMG, low-order matrix", BOOMERAMG "-pc_hypre_boomeramg_strong_threshold 0.25", true},
                {"PETSc GAMG, low-order matrix", GAMG "-pc_use_amat 0 -pc_gamg_threshold 0.02", true}};
