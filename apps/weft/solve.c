@@ -56,6 +56,10 @@ static weft_status attempt_each(const command_line *line, const solve_request *r
     if (request->method >= 0 ? (int)order[i] != request->method : order[i] == WEFT_METHOD_CG && !request->symmetric)
       continue;
     options.preconditioner = request->preconditioner == 1 ? WEFT_PRECONDITIONER_NONE : WEFT_PRECONDITIONER_JACOBI;
+    /* What takes far more iterations than the matrix has rows is sooner done by GMRES. */
+    const bool yields = request->method < 0 && order[i] != WEFT_METHOD_GMRES && facts->rows <= options.restart;
+    options.max_iterations =
+        (int)fmin(request->options.max_iterations, yields ? 2.0 * (double)facts->rows + 20 : HUGE_VAL);
     status = attempt(line, op, &options, b, x);
   }
   /* Dividing by a diagonal that is tiny in places does harm. */
@@ -66,10 +70,21 @@ static weft_status attempt_each(const command_line *line, const solve_request *r
   return attempt(line, op, &options, b, x);
 }
 
+/* The methods square the matrix's products, which must stay in range. A power of two changes no digit. */
+static weft_status bring_into_range(weft_matrix *matrix, weft_vector *b) {
+  double norm = 0;
+  WEFT_TRY(weft_matrix_norm(matrix, WEFT_NORM_LINFTY, &norm));
+  if (!isnormal(norm) || (norm > 1e-30 && norm < 1e30)) return WEFT_OK;
+  const double factor = ldexp(1, -ilogb(norm));
+  WEFT_TRY(weft_matrix_scale(matrix, factor, 0));
+  return weft_vector_combine(factor, b, 0, b, b);
+}
+
 weft_status solve_matrix(const command_line *line, const solve_request *request, weft_matrix *matrix, weft_vector *b,
                          weft_vector *x) {
   const weft_matrix_facts *facts = weft_matrix_get_facts(matrix);
   weft_operator *op = NULL;
+  WEFT_TRY(bring_into_range(matrix, b));
   WEFT_TRY(weft_matrix_create_operator(matrix, &op));
   const weft_status status = attempt_each(line, request, facts, op, b, x);
   weft_operator_destroy(op);

@@ -12,7 +12,8 @@ typedef struct {
 
 weft_status read_solve_request(const command_line *line, solve_request *request);
 
-/* Tries the methods that the request allows, from the cheapest to the surest, and says on standard error which won. */
+/* Tries the methods that the request allows, from the cheapest to the surest, and says on standard error which won.
+ * It may scale the matrix and b by one factor. */
 weft_status solve_matrix(const command_line *line, const solve_request *request, weft_matrix *matrix, weft_vector *b,
                          weft_vector *x);
 

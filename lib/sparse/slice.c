@@ -219,11 +219,12 @@ static void fit_gpu(slicer *s, bool skips_empty) {
   int64_t rows = 0;
   for (weft_local row = 0; row < block->row_count; row++) rows += !skips_empty || row_length(block, row) > 0;
   int team = 1;
-  while (team < 16 && rows * team < 1000000 && entries >= 7 * rows * team) team *= 2;
+  /* A thread keeps at least 3.5 steps, or 3 while all the threads still fit on the GPU at once. */
+  while (team < 16 && rows * team < 1000000 && entries >= (rows * team <= 60000 ? 6 : 7) * rows * team) team *= 2;
   block->shape.team = team;
   block->shape.is_small = entries < 4000000;
   s->lanes = WEFT_GPU_SLICE;
-  s->longest = team * (block->shape.is_small ? 10 : least(16 + entries / 1000000, 128));
+  s->longest = team * (block->shape.is_small ? 8 : least(16 + entries / 1000000, 128));
   s->stretch = rows < 500000 ? 256 : 1024;
 }
 

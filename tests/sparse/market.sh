@@ -98,6 +98,8 @@ test_solving() {
   solves a.mtx b.mtx
   grep -q 'method gmres' report
   fails_with 1 "CG broke down" run solve a.mtx --method cg
+  write a.mtx 'array real general' '2 2' 0 2e-200 1e-200 1e-200
+  solves a.mtx
   write a.mtx 'array real general' '2 2' 1 2 2 4
   fails_with 1 "singular" run solve a.mtx
   write a.mtx 'array real general' '2 1' 1 2
