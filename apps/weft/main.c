@@ -1,5 +1,6 @@
 /* The weft program: picks a command, starts Weft for it, and turns its status into a message and an exit status. */
 #include "apps/weft/command.h"
+#include "apps/weft/job.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -30,8 +31,6 @@ static const command *const commands[] = {
 #endif
     &matrix_command,  &multiply_command, &solve_command, &info_command, &trace_command, &bench_command, NULL,
 };
-
-enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };
 
 static void print_help(void) {
   printf("Usage: [mpirun -n RANKS] weft COMMAND [ARGUMENT...]\n\nCommands:\n");
@@ -86,36 +85,20 @@ static weft_status dispatch(int argc, char **argv, command_line *line) {
   WEFT_TRY(weft_init(MPI_COMM_WORLD, &options, &line->context));
   running = line->context;
   sigaction(SIGUSR2, &(struct sigaction){.sa_handler = report_stall, .sa_flags = SA_RESTART}, NULL);
-  WEFT_TRY(weft_agree(line->context, chosen->run(line)));
+  WEFT_TRY(meet_ranks(line->context, chosen->run(line)));
   WEFT_TRY(weft_wait(line->context));
   return weft_agree(line->context, flush_results());
 }
 
-/* Prints the error, if it is one, and gives the exit status. */
-static int report(weft_status status) {
-  if (status == WEFT_OK) return EXIT_DONE;
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0) fprintf(stderr, "weft: %s\n", weft_error_message());
-  const bool refused = status == WEFT_ERROR_ARGUMENT || status == WEFT_ERROR_INPUT || status == WEFT_ERROR_UNSUPPORTED;
-  return refused ? EXIT_BAD_INPUT : EXIT_RUN_FAILED;
-}
-
-/* A process that no launcher started needs no network. Open MPI would load libraries that sleep for 0.2 s. */
-static void start_mpi(int *argc, char ***argv) {
-  if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("SLURM_PROCID")) setenv("OMPI_MCA_pml", "ob1", 0);
-  int provided = 0;
-  MPI_Init_thread(argc, argv, MPI_THREAD_MULTIPLE, &provided);
-}
-
 int main(int argc, char **argv) {
   if (answer_question(argc, argv)) return EXIT_DONE;
-  start_mpi(&argc, &argv);
+  signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails like any other */
+  start_job(&argc, &argv);
   command_line line = {0};
-  int exit_status = report(dispatch(argc, argv, &line));
+  int exit_status = report_status(dispatch(argc, argv, &line));
   running = NULL;
   const weft_status stopped = weft_finalize(line.context);
-  if (exit_status == EXIT_DONE) exit_status = report(stopped);
-  MPI_Finalize();
+  if (exit_status == EXIT_DONE) exit_status = report_status(stopped);
+  end_job();
   return exit_status;
 }

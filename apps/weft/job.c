@@ -1,0 +1,53 @@
+/* The program as an MPI job: its start, and its end when some rank fails. */
+#include "apps/weft/job.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { PATIENCE_SECONDS = 5 };
+
+static MPI_Comm meeting; /* no command uses it, so a meeting cannot be taken for one of their collectives */
+
+void start_job(int *argc, char ***argv) {
+  /* A process that no launcher started needs no network. Open MPI would load libraries that sleep for 0.2 s. */
+  if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("SLURM_PROCID")) setenv("OMPI_MCA_pml", "ob1", 0);
+  int provided = 0;
+  MPI_Init_thread(argc, argv, MPI_THREAD_MULTIPLE, &provided);
+  MPI_Comm_dup(MPI_COMM_WORLD, &meeting);
+}
+
+static int own_rank(void) {
+  int rank = 0;
+  MPI_Comm_rank(meeting, &rank);
+  return rank;
+}
+
+static int exit_status_of(weft_status status) {
+  const bool refused = status == WEFT_ERROR_ARGUMENT || status == WEFT_ERROR_INPUT || status == WEFT_ERROR_UNSUPPORTED;
+  return refused ? EXIT_BAD_INPUT : EXIT_RUN_FAILED;
+}
+
+weft_status meet_ranks(weft_context *context, weft_status status) {
+  MPI_Request request;
+  MPI_Ibarrier(meeting, &request);
+  const double since = MPI_Wtime();
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    if (status == WEFT_OK || MPI_Wtime() - since < PATIENCE_SECONDS) continue;
+    fprintf(stderr, "weft: rank %d: %s\n", own_rank(), weft_error_message());
+    MPI_Abort(MPI_COMM_WORLD, exit_status_of(status));
+  }
+  return weft_agree(context, status);
+}
+
+int report_status(weft_status status) {
+  if (status == WEFT_OK) return EXIT_DONE;
+  if (own_rank() == 0) fprintf(stderr, "weft: %s\n", weft_error_message());
+  return exit_status_of(status);
+}
+
+void end_job(void) {
+  MPI_Comm_free(&meeting);
+  MPI_Finalize();
+}
