@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { PATIENCE_SECONDS = 5 };
+enum { PATIENCE_SECONDS = 30 }; /* the others may still be writing files */
 
 static MPI_Comm meeting; /* no command uses it, so a meeting cannot be taken for one of their collectives */
 

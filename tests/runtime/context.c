@@ -181,6 +181,9 @@ END_TEST
 /* The system would grant each of these buffers, since nothing touches them. */
 START_TEST(memory_runs_out_with_a_message)
 {
+#ifdef __SANITIZE_ADDRESS__
+  test_skip("the sanitizer touches its own record of each");
+#endif
   enum { MOST = 8192 };
   static weft_buffer buffers[MOST];
   weft_context *context = start(MPI_COMM_WORLD, NULL);

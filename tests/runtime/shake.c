@@ -3,6 +3,7 @@
 #include "lib/runtime/pending.h"
 #include "lib/runtime/runner.h"
 #include "tests/fem/support.h"
+#include "tests/support/wrap.h"
 
 #include <math.h>
 #include <starpu.h>
@@ -19,11 +20,6 @@ static int64_t chance(int64_t count) {
 static void dawdle(int64_t one_in) {
   if (chance(one_in) == 1) nanosleep(&(struct timespec){.tv_nsec = chance(200000)}, NULL);
 }
-
-#define WRAPPED(result, name, ...)                                                                                     \
-  result real_##name(__VA_ARGS__) __asm__("__real_" #name);                                                            \
-  result shaken_##name(__VA_ARGS__) __asm__("__wrap_" #name) __attribute__((visibility("default")));                   \
-  result shaken_##name(__VA_ARGS__)
 
 WRAPPED(int, starpu_task_submit, struct starpu_task *task) {
   if (shaking) task->priority = (int)chance(3) - 1;
