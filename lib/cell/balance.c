@@ -172,9 +172,7 @@ static weft_status list_notices(balancer *b, weft_records *records) {
 /* Collective. */
 static weft_status move_between_ranks(balancer *b, weft_records *imports) {
   weft_context *context = b->cells->context;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallgather(&b->own, sizeof b->own, MPI_BYTE, b->ranks, sizeof b->own, MPI_BYTE, context->comm, &request);
-  weft_ranks_wait(&request);
+  weft_ranks_allgather(context->comm, &b->own, sizeof b->own, b->ranks);
   return weft_route(context, list_notices(b, imports), &b->pool, sizeof(notice), imports);
 }
 

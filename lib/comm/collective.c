@@ -78,9 +78,7 @@ static weft_status begin(weft_collective description, const weft_algorithm *algo
 }
 
 static weft_status meet(weft_collective *c) {
-  MPI_Request request;
-  MPI_Iallgather(&c->context->rank, 1, MPI_INT, c->context_ranks, 1, MPI_INT, c->comm, &request);
-  weft_ranks_wait(&request);
+  weft_ranks_allgather(c->comm, &c->context->rank, sizeof(int), c->context_ranks);
   int nodes[2] = {c->context->node, -c->context->node};
   weft_ranks_allreduce(c->comm, nodes, 2, MPI_INT, MPI_MIN);
   c->one_node = nodes[0] >= 0 && nodes[0] == -nodes[1];

@@ -6,6 +6,17 @@ static char *address(weft_place place) { return place.region->memory + place.off
 
 static int handle_count(weft_place place) { return place.block < 0 ? place.region->block_count : 1; }
 
+static weft_status submit(const weft_collective *c, weft_codelet *codelet, const void *arguments, size_t size,
+                          const struct starpu_data_descr *buffers, int buffer_count) {
+  return weft_submit(c->context, &(weft_task){.codelet = codelet,
+                                              .worker = c->worker,
+                                              .priority = WEFT_PRIORITY_BORDER,
+                                              .arguments = arguments,
+                                              .arguments_size = size,
+                                              .buffers = buffers,
+                                              .buffer_count = buffer_count});
+}
+
 weft_status weft_step_copy_pieces(weft_collective *c, const weft_pattern *pattern, bool packs, weft_place typed,
                                   weft_place packed, const weft_copy_piece *pieces, int count) {
   const weft_pattern plain = {0};
@@ -38,13 +49,7 @@ weft_status weft_step_copy_pieces(weft_collective *c, const weft_pattern *patter
   if (pattern->run_count) buffers[buffer_count++] = (struct starpu_data_descr){pattern->runs.handle, STARPU_R};
   weft_region_list(typed.region, typed.block, packs ? STARPU_R : STARPU_RW, buffers, &buffer_count);
   weft_region_list(packed.region, packed.block, packs ? STARPU_RW : STARPU_R, buffers, &buffer_count);
-  return weft_submit(c->context, &(weft_task){.codelet = &weft_collective_copy_codelet,
-                                              .worker = c->worker,
-                                              .priority = WEFT_PRIORITY_BORDER,
-                                              .arguments = &arguments,
-                                              .arguments_size = sizeof arguments,
-                                              .buffers = buffers,
-                                              .buffer_count = buffer_count});
+  return submit(c, &weft_collective_copy_codelet, &arguments, sizeof arguments, buffers, buffer_count);
 }
 
 weft_status weft_step_copy(weft_collective *c, weft_place from, weft_place to, int64_t bytes) {
@@ -63,13 +68,7 @@ weft_status weft_step_fold(weft_collective *c, weft_fold_arguments arguments, we
   weft_region_list(to.region, to.block, STARPU_RW, buffers, &count);
   weft_region_list(a.region, a.block, STARPU_R, buffers, &count);
   weft_region_list(b.region, b.block, STARPU_R, buffers, &count);
-  return weft_submit(c->context, &(weft_task){.codelet = &weft_collective_fold_codelet,
-                                              .worker = c->worker,
-                                              .priority = WEFT_PRIORITY_BORDER,
-                                              .arguments = &arguments,
-                                              .arguments_size = sizeof arguments,
-                                              .buffers = buffers,
-                                              .buffer_count = count});
+  return submit(c, &weft_collective_fold_codelet, &arguments, sizeof arguments, buffers, count);
 }
 
 weft_status weft_step_messages(weft_collective *c, weft_direction direction, int lane, weft_place place,

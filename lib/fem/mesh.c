@@ -2,6 +2,7 @@
 #include "lib/fem/mesh.h"
 
 #include "lib/runtime/error.h"
+#include "lib/runtime/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +31,7 @@ weft_status weft_coarse_mesh_create(weft_context *context, int dimension, weft_c
   }
   *made = (weft_coarse_mesh){made->pool,    1,         context,
                              MPI_COMM_NULL, dimension, dimension == 2 ? &weft_forest_2d : &weft_forest_3d};
-  MPI_Comm_dup(weft_comm(context), &made->comm);
+  made->comm = weft_ranks_duplicate(weft_ranks_of(context));
   *coarse = made;
   return WEFT_OK;
 }

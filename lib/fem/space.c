@@ -154,10 +154,9 @@ static weft_status build(weft_space *space, weft_mesh *mesh, int degree, const w
 }
 
 static weft_status create(weft_mesh *mesh, int degree, const weft_space *higher, weft_space **space) {
-  weft_context *context = mesh->coarse->context;
-  weft_space *made = calloc(1, sizeof *made);
-  weft_status status = weft_agree(context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK && made) status = build(made, mesh, degree, higher);
+  weft_space *made = NULL;
+  WEFT_NEW_ON_ALL(mesh->coarse->context, made);
+  const weft_status status = build(made, mesh, degree, higher);
   if (status == WEFT_OK)
     *space = made;
   else

@@ -118,9 +118,7 @@ static weft_status read_vector(weft_layout *layout, weft_pool *pool, const char 
              path, e.header.rows, e.header.columns, layout->size, WEFT_MAX_BLOCK);
   weft_global *firsts = weft_pool_allocate(pool, (size_t)context->rank_count, sizeof *firsts);
   WEFT_TRY_ALL(context, firsts ? WEFT_OK : WEFT_ERROR_MEMORY);
-  MPI_Request request;
-  MPI_Iallgather(&first, 1, MPI_INT64_T, firsts, 1, MPI_INT64_T, context->comm, &request);
-  weft_ranks_wait(&request);
+  weft_ranks_allgather(context->comm, &first, sizeof first, firsts);
   weft_records records = {0};
   WEFT_TRY(weft_route(context, address(pool, &e, width, context->rank_count, firsts, &records), pool, sizeof(component),
                       &records));

@@ -233,7 +233,7 @@ weft_status weft_vtk_create(weft_context *context, const char *directory, const 
   const weft_status status = weft_agree(context, start(made, context, directory, name));
   *series = status == WEFT_OK ? made : NULL;
   if (*series)
-    MPI_Comm_dup(weft_comm(context), &made->comm);
+    made->comm = weft_ranks_duplicate(weft_ranks_of(context));
   else
     weft_vtk_destroy(made);
   return status;

@@ -129,10 +129,11 @@ weft_status weft_chebyshev_create(weft_operator *op, int block, const weft_cheby
                                   weft_chebyshev **chebyshev) {
   WEFT_REQUIRE(op);
   WEFT_REQUIRE(chebyshev);
-  weft_chebyshev *made = malloc(sizeof *made);
-  if (made) *made = (weft_chebyshev){op, NULL, op->version, options ? *options : (weft_chebyshev_options){0}};
-  weft_status status = weft_agree(op->layout->context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK && made) status = build(made, block);
+  weft_chebyshev *made = NULL;
+  *chebyshev = NULL;
+  WEFT_NEW_ON_ALL(op->layout->context, made);
+  *made = (weft_chebyshev){op, NULL, op->version, options ? *options : (weft_chebyshev_options){0}};
+  const weft_status status = build(made, block);
   if (status != WEFT_OK) weft_chebyshev_destroy(made);
   *chebyshev = status == WEFT_OK ? made : NULL;
   return status;

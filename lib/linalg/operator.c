@@ -6,6 +6,7 @@
 #include "lib/linalg/vector.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/ranks.h"
 
 #include <stdlib.h>
 
@@ -23,15 +24,9 @@ weft_status weft_operator_create(weft_layout *layout, const weft_operator_method
   WEFT_CHECK(methods && methods->apply, WEFT_ERROR_ARGUMENT, "an operator needs an `apply` method");
   WEFT_CHECK((unsigned)methods->type <= WEFT_COMPLEX_FLOAT, WEFT_ERROR_ARGUMENT,
              "an operator's `type` must be one of floats or doubles");
-  weft_operator *made = malloc(sizeof *made);
-  if (made) *made = (weft_operator){layout, *methods, data, 1};
-  const weft_status status =
-      weft_agree(layout->context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK)
-    *op = made;
-  else
-    free(made);
-  return status;
+  WEFT_NEW_ON_ALL(layout->context, *op);
+  **op = (weft_operator){layout, *methods, data, 1};
+  return WEFT_OK;
 }
 
 void weft_operator_destroy(weft_operator *op) {
@@ -102,11 +97,9 @@ static weft_status find_stage(weft_operator *op, const weft_vector *x, stage **f
   stage *s = op->stages;
   while (s && !(s->y && s->y->type == type && s->y->block == block)) s = s->next;
   if (!s) {
-    s = calloc(1, sizeof *s);
-    if (s) s->next = op->stages;
-    if (s) op->stages = s;
-    WEFT_TRY(weft_agree(op->layout->context, s ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory")));
-    if (!s) return WEFT_ERROR_MEMORY;
+    WEFT_NEW_ON_ALL(op->layout->context, s);
+    s->next = op->stages;
+    op->stages = s;
     WEFT_TRY(weft_vector_create_typed(op->layout, block, type, &s->y));
   }
   *found = s;

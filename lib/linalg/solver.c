@@ -198,12 +198,11 @@ weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_o
   WEFT_REQUIRE(solver);
   *solver = NULL;
   weft_context *context = op->layout->context;
-  weft_solver *made = malloc(sizeof *made);
-  if (made)
-    *made = (weft_solver){
-        .context = context, .op = op, .block = block, .options = options ? *options : (weft_solver_options){0}};
-  weft_status status = weft_agree(context, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK && made) status = build(made);
+  weft_solver *made = NULL;
+  WEFT_NEW_ON_ALL(context, made);
+  *made = (weft_solver){
+      .context = context, .op = op, .block = block, .options = options ? *options : (weft_solver_options){0}};
+  const weft_status status = build(made);
   if (status == WEFT_OK)
     *solver = made;
   else

@@ -10,13 +10,6 @@
 #include <fenv.h>
 #include <stdlib.h>
 
-static void duplicate(MPI_Comm comm, MPI_Comm *copy) {
-  MPI_Request request;
-  MPI_Comm_idup(comm, copy, &request);
-  weft_ranks_wait(&request);
-  MPI_Comm_set_errhandler(*copy, MPI_ERRORS_ARE_FATAL); /* a rank that cannot communicate cannot tell the others */
-}
-
 static int list_workers(enum starpu_worker_archtype type, int *workers) {
   const int count = starpu_worker_get_count_by_type(type);
   if (count > 0) starpu_worker_get_ids_by_type(type, workers, STARPU_NMAXWORKERS);
@@ -40,8 +33,8 @@ static weft_status settle_parts(weft_context *context, const weft_options *optio
 static weft_status start(weft_context *context, weft_options options) {
   MPI_Comm_rank(context->user_comm, &context->rank);
   MPI_Comm_size(context->user_comm, &context->rank_count);
-  duplicate(context->user_comm, &context->comm);
-  duplicate(context->user_comm, &context->message_comm);
+  context->comm = weft_ranks_duplicate(context->user_comm);
+  context->message_comm = weft_ranks_duplicate(context->user_comm);
   MPI_Comm_set_errhandler(context->message_comm, MPI_ERRORS_RETURN); /* a task raises the alarm */
   MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &context->node_comm);
   WEFT_TRY_ALL(context, weft_options_complete(&options));
@@ -79,18 +72,14 @@ weft_status weft_init(MPI_Comm comm, const weft_options *options, weft_context *
   *context = NULL;
   WEFT_CHECK(comm != MPI_COMM_NULL, WEFT_ERROR_ARGUMENT, "weft_init: the communicator is MPI_COMM_NULL");
   WEFT_TRY(weft_engine_start_mpi());
-  weft_context *made = calloc(1, sizeof *made);
-  weft_status status = weft_ranks_agree(comm, made ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status != WEFT_OK || !made) {
-    free(made);
-    return status;
-  }
+  weft_context *made = weft_ranks_allocate(comm, sizeof *made);
+  if (!made) return WEFT_ERROR_MEMORY;
   made->user_comm = comm;
   /* Threads inherit the floating-point environment. An application's may trap, or flush small numbers to zero. */
   fenv_t callers;
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
-  status = start(made, options ? *options : (weft_options){0});
+  const weft_status status = start(made, options ? *options : (weft_options){0});
   fesetenv(&callers);
   if (status != WEFT_OK) return stop(made, status);
   *context = made;

@@ -114,9 +114,7 @@ static weft_status start_starpu(const weft_share *share, const weft_models *mode
 static weft_status start_starpu_in_turn(MPI_Comm comm, MPI_Comm node, const weft_share *share) {
   weft_models models;
   WEFT_TRY(weft_ranks_agree(comm, weft_models_locate(&models)));
-  MPI_Request request;
-  MPI_Comm_idup(comm, &engine.starpu_comm, &request);
-  weft_ranks_wait(&request);
+  engine.starpu_comm = weft_ranks_duplicate(comm);
   int node_rank = 0;
   MPI_Comm_rank(node, &node_rank);
   int calibrated = models.calibrated;

@@ -159,9 +159,7 @@ weft_status weft_share_create(MPI_Comm node, const weft_options *options, weft_s
   const weft_status status =
       weft_ranks_agree(node, claims ? make_claim(options, share, &claims[rank]) : WEFT_ERROR_MEMORY);
   if (status == WEFT_OK && claims) {
-    MPI_Request request;
-    MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, claims, sizeof *claims, MPI_BYTE, node, &request);
-    weft_ranks_wait(&request);
+    weft_ranks_allgather(node, MPI_IN_PLACE, sizeof *claims, claims);
     weft_share_divide(claims, count, rank, share);
     memmove(share->gpus, share->gpus + share->first_gpu, (size_t)share->gpu_count * sizeof *share->gpus);
   }

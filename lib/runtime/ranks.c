@@ -7,6 +7,9 @@
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+MPI_Comm weft_ranks_of(const weft_context *context) { return context->comm; }
 
 void weft_ranks_wait(MPI_Request *request) {
   int done = 0;
@@ -23,6 +26,21 @@ void weft_ranks_broadcast(MPI_Comm comm, void *bytes, int size, int root) {
   MPI_Request request;
   MPI_Ibcast(bytes, size, MPI_BYTE, root, comm, &request);
   weft_ranks_wait(&request);
+}
+
+void weft_ranks_allgather(MPI_Comm comm, const void *own, int size, void *all) {
+  MPI_Request request;
+  MPI_Iallgather(own, size, MPI_BYTE, all, size, MPI_BYTE, comm, &request);
+  weft_ranks_wait(&request);
+}
+
+MPI_Comm weft_ranks_duplicate(MPI_Comm comm) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Request request;
+  MPI_Comm_idup(comm, &copy, &request);
+  weft_ranks_wait(&request);
+  MPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
+  return copy;
 }
 
 weft_global weft_ranks_offset(MPI_Comm comm, weft_global value) {
@@ -51,6 +69,14 @@ weft_status weft_ranks_agree(MPI_Comm comm, weft_status status) {
 weft_status weft_agree(weft_context *context, weft_status status) {
   WEFT_REQUIRE(context);
   return weft_ranks_agree(context->comm, status);
+}
+
+void *weft_ranks_allocate(MPI_Comm comm, size_t size) {
+  void *memory = calloc(1, size);
+  if (weft_ranks_agree(comm, memory ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory")) == WEFT_OK)
+    return memory;
+  free(memory);
+  return NULL;
 }
 
 weft_status weft_ranks_check_same(MPI_Comm comm, const char *what, weft_global value) {

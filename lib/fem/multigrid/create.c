@@ -156,13 +156,11 @@ static weft_status build(builder *b) {
 
 static weft_status create(weft_operator *op, int block, weft_operator **inverse) {
   weft_context *context = op->layout->context;
-  builder b = {calloc(1, sizeof *b.m), block};
-  weft_status status = weft_agree(context, b.m ? WEFT_OK : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory"));
-  if (status == WEFT_OK && b.m) {
-    b.m->context = context;
-    b.m->given = op;
-    status = build(&b);
-  }
+  builder b = {NULL, block};
+  WEFT_NEW_ON_ALL(context, b.m);
+  b.m->context = context;
+  b.m->given = op;
+  weft_status status = build(&b);
   for (weft_grid *grid = b.grids; grid < b.grids + WEFT_MAX_LEVELS; grid++) {
     weft_rows_free(&grid->matrix);
     weft_rows_free(&grid->interpolation);
