@@ -10,6 +10,7 @@ typedef struct {
   weft_pattern *pattern;
   int64_t *typed, *bytes; /* for each rank */
   bool by_block;
+  bool keeps_own;     /* this rank's share is not packed with the others */
   weft_spread spread; /* what messages use */
 } side;
 
@@ -105,7 +106,7 @@ static weft_status copy_shares(weft_collective *c, const side *s, bool packs, co
   WEFT_NEW(&c->pool, pieces, c->size);
   for (int i = 0; i < c->size; i++) {
     const int rank = (c->rank + (packs ? i + 1 : c->size - i)) % c->size; /* in the order of the messages */
-    pieces[i] = (weft_copy_piece){s->typed[rank], offsets[rank], s->bytes[rank]};
+    pieces[i] = (weft_copy_piece){s->typed[rank], offsets[rank], rank == c->rank && s->keeps_own ? 0 : s->bytes[rank]};
     if (s->by_block)
       WEFT_TRY(weft_step_copy_pieces(c, s->pattern, packs, (weft_place){s->given.region, rank, 0},
                                      (weft_place){packed, packed->block_count > 1 ? rank : -1, 0}, &pieces[i], 1));
@@ -130,11 +131,15 @@ static weft_status choose_spread(weft_collective *c, side *s, bool must_copy) {
 }
 
 static weft_place own_share(const weft_collective *c, const side *s) {
-  return (weft_place){s->spread.region, s->by_block ? c->rank : -1, s->spread.offsets[c->rank]};
+  const int block = s->by_block ? c->rank : -1;
+  return s->keeps_own ? (weft_place){s->given.region, block, s->typed[c->rank] + s->pattern->low}
+                      : (weft_place){s->spread.region, block, s->spread.offsets[c->rank]};
 }
 
 static weft_status submit_direct(weft_collective *c, request *r, int window) {
-  WEFT_TRY(choose_spread(c, &r->out, r->out.given.region == r->in.given.region));
+  const bool in_place = r->out.given.region == r->in.given.region;
+  r->out.keeps_own = !in_place && r->out.pattern->run_count == 0;
+  WEFT_TRY(choose_spread(c, &r->out, in_place || !weft_collective_sends_from(c, r->out.given.region, r->longest)));
   WEFT_TRY(choose_spread(c, &r->in, false));
   if (r->out.spread.region != r->out.given.region)
     WEFT_TRY(copy_shares(c, &r->out, true, r->out.spread.region, r->out.spread.offsets));

@@ -8,6 +8,8 @@
 
 #include <inttypes.h>
 
+enum { SHORTEST_COPY = 256, LONGEST_COPY = 64 << 10 }; /* bytes */
+
 typedef struct weft_belonging {
   weft_region *region;
   weft_buffer buffer;
@@ -34,6 +36,14 @@ weft_status weft_collective_allocate(weft_collective *c, size_t bytes, int block
 
 bool weft_collective_reaches(const weft_collective *c, const weft_region *region) {
   return !region->in_gpu_memory || c->context->cuda_aware_mpi;
+}
+
+/* Within a node, a copy into shared memory beats MPI at middle sizes. MPI has a quick way for the shortest messages,
+ * and copies long ones only once. */
+bool weft_collective_sends_from(const weft_collective *c, const weft_region *region, int64_t bytes) {
+  const bool copy_pays = c->one_node && c->size > 1 && !weft_worker_is_gpu(c->worker) && !region->shared.open &&
+                         bytes >= SHORTEST_COPY && bytes <= LONGEST_COPY;
+  return weft_collective_reaches(c, region) && !copy_pays;
 }
 
 weft_status weft_collective_check_region(const weft_collective *c, const weft_region *first, const weft_region *region,

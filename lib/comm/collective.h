@@ -61,6 +61,9 @@ weft_status weft_collective_buffer(weft_collective *c, weft_buffer **buffer);
 /* Whether messages can use the region where it is. */
 bool weft_collective_reaches(const weft_collective *c, const weft_region *region);
 
+/* Whether messages of so many bytes should leave from the region itself, and not from a copy. */
+bool weft_collective_sends_from(const weft_collective *c, const weft_region *region, int64_t bytes);
+
 /* Bytes from `offset` on. Tasks depend on the block, or on all for a negative one. */
 typedef struct {
   const weft_region *region;

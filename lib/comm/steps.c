@@ -129,12 +129,17 @@ weft_status weft_step_exchange(weft_collective *c, const weft_spread *out, const
   return WEFT_OK;
 }
 
+static weft_status stage_unless(weft_collective *c, bool serves, const weft_region *region, int64_t bytes,
+                                const weft_region **used) {
+  weft_region *staging = NULL;
+  if (!serves) WEFT_TRY(weft_collective_allocate(c, (size_t)bytes, 1, &staging));
+  *used = staging ? staging : region;
+  return WEFT_OK;
+}
+
 weft_status weft_step_writable(weft_collective *c, const weft_region *region, int64_t bytes,
                                const weft_region **writable) {
-  weft_region *staging = NULL;
-  if (!weft_collective_reaches(c, region)) WEFT_TRY(weft_collective_allocate(c, (size_t)bytes, 1, &staging));
-  *writable = staging ? staging : region;
-  return WEFT_OK;
+  return stage_unless(c, weft_collective_reaches(c, region), region, bytes, writable);
 }
 
 weft_status weft_step_deliver(weft_collective *c, const weft_region *written, const weft_region *region,
@@ -144,6 +149,6 @@ weft_status weft_step_deliver(weft_collective *c, const weft_region *written, co
 
 weft_status weft_step_readable(weft_collective *c, const weft_region *region, int64_t bytes,
                                const weft_region **readable) {
-  WEFT_TRY(weft_step_writable(c, region, bytes, readable));
+  WEFT_TRY(stage_unless(c, weft_collective_sends_from(c, region, bytes), region, bytes, readable));
   return weft_step_deliver(c, region, *readable, bytes);
 }
