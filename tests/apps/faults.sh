@@ -31,6 +31,7 @@ test_multiply() { write_system && runs_out multiply a.mtx x.mtx; }
 test_solve() { write_system && runs_out solve a.mtx x.mtx; }
 test_poisson() { runs_out poisson --box 2,4 --degree 2; }
 test_run() { runs_out run "$WEFT_SOURCE/tests/flame/kernel.yaml" --output output --json; }
+test_flame() { runs_out flame "$hydrogen" --fuel H2 --tolerance 0.1; }
 test_bench() { runs_out bench graph --quick; }
 
 test_react() {

@@ -78,7 +78,7 @@ static void step(int number, void *data) {
 START_TEST(steps)
 {
   workload w = workload_create(1);
-  test_stays_flat(4000, step, &w);
+  test_stays_flat(test_run_length(4000), step, &w);
   workload_destroy(&w);
 }
 END_TEST
@@ -91,7 +91,7 @@ static void remake(int number, void *unused) {
 }
 
 START_TEST(remaking_everything)
-{ test_stays_flat(40, remake, NULL); }
+{ test_stays_flat(test_run_length(40), remake, NULL); }
 END_TEST
 
 Suite *test_suite(void) {

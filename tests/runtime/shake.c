@@ -9,6 +9,7 @@
 #include <starpu.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static atomic_uint_fast64_t shaking; /* the generator's state; 0 leaves everything alone */
@@ -130,21 +131,34 @@ static void run_steps(weft_context *context, const workload *w, int seed, double
   TEST_OK(weft_wait(context));
 }
 
+static int seed_count(void) {
+  const char *asked = getenv("WEFT_SHAKE_SEEDS");
+  return asked ? (int)strtol(asked, NULL, 10) : 32;
+}
+
+static void shake(const weft_context *context, int seed) {
+  shaking = (uint64_t)(seed + 1) << 40 | (uint64_t)weft_rank(context) << 32;
+}
+
+static weft_context *start(bool through_mpi) {
+  setenv("STARPU_SCHED", "random", 1);
+  const weft_options options = {.threads = 2, .parts = 3, .shared_memory = through_mpi ? WEFT_OFF : WEFT_ON};
+  weft_context *context = NULL;
+  TEST_OK(weft_init(MPI_COMM_WORLD, &options, &context));
+  return context;
+}
+
 /* Half of the seeds go through shared memory, and half through MPI. */
 START_TEST(any_order_keeps_the_bits)
 {
-  const char *asked = getenv("WEFT_SHAKE_SEEDS");
-  const int seeds = (asked ? (int)strtol(asked, NULL, 10) : 32) / 2;
-  setenv("STARPU_SCHED", "random", 1);
-  weft_context *context = NULL;
-  TEST_OK(weft_init(MPI_COMM_WORLD, &(weft_options){.threads = 2, .parts = 3, .shared_memory = _i ? WEFT_OFF : WEFT_ON},
-                    &context));
+  const int seeds = seed_count() / 2;
+  weft_context *context = start(_i);
   workload w = workload_create(context);
   double calm[COLUMNS + 1], shaken[COLUMNS + 1];
   run_steps(context, &w, 0, calm);
   for (int i = 0; i <= COLUMNS; i++) ck_assert(isfinite(calm[i]) && calm[i] != 0);
   for (int seed = _i * seeds; seed < (_i + 1) * seeds; seed++) {
-    shaking = (uint64_t)(seed + 1) << 40 | (uint64_t)weft_rank(context) << 32;
+    shake(context, seed);
     run_steps(context, &w, seed, shaken);
     for (int i = 0; i <= COLUMNS; i++) ck_assert_msg(shaken[i] == calm[i], "seed %d changes result %d", seed, i);
   }
@@ -154,11 +168,49 @@ START_TEST(any_order_keeps_the_bits)
 }
 END_TEST
 
+#ifdef WEFT_HAVE_YAML
+enum { FLAME_RESULTS = 4 };
+
+static void run_flame(weft_context *context, const weft_case *setup, double results[FLAME_RESULTS]) {
+  weft_flame *flame = NULL;
+  weft_flame_summary summary;
+  TEST_OK(weft_flame_create(context, setup, &flame));
+  for (int step = 0; step < 2; step++) TEST_OK(weft_flame_step(flame, setup->end_time));
+  TEST_OK(weft_flame_summarise(flame, &summary));
+  const double all[FLAME_RESULTS] = {summary.time, summary.enthalpy, summary.max_temperature, summary.heat_release};
+  memcpy(results, all, sizeof all);
+  weft_flame_destroy(flame);
+}
+
+START_TEST(a_flame_keeps_its_bits)
+{
+  weft_context *context = start(_i);
+  weft_case *setup = NULL;
+  TEST_OK(weft_case_read(context, test_source("tests/flame/sparks.yaml"), &setup));
+  double calm[FLAME_RESULTS], shaken[FLAME_RESULTS];
+  run_flame(context, setup, calm);
+  for (int seed = _i; seed < seed_count() / 16; seed += 2) {
+    shake(context, seed);
+    run_flame(context, setup, shaken);
+    for (int i = 0; i < FLAME_RESULTS; i++) ck_assert_msg(shaken[i] == calm[i], "seed %d changes result %d", seed, i);
+  }
+  weft_case_destroy(setup);
+  TEST_OK(weft_finalize(context));
+  shaking = 0;
+}
+END_TEST
+#endif
+
 Suite *test_suite(void) {
   test_without_context();
   Suite *suite = suite_create("shake");
   TCase *tests = tcase_create("shake");
   tcase_add_loop_test(tests, any_order_keeps_the_bits, 0, 2);
   suite_add_tcase(suite, tests);
+#ifdef WEFT_HAVE_YAML
+  tests = tcase_create("flame");
+  tcase_add_loop_test(tests, a_flame_keeps_its_bits, 0, 2);
+  suite_add_tcase(suite, tests);
+#endif
   return suite;
 }

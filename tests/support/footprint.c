@@ -51,10 +51,14 @@ static void measure(long held[KINDS]) {
   count_handles(held);
 }
 
+int test_run_length(int count) {
+  const char *factor = getenv("WEFT_LONG_RUN");
+  return count * (factor ? (int)strtol(factor, NULL, 10) : 1);
+}
+
 void test_stays_flat(int count, void (*step)(int number, void *data), void *data) {
   enum { SPANS = 8, SMALLEST_ALLOCATION = 32, NOISE = 4096 };
-  const char *factor = getenv("WEFT_LONG_RUN");
-  const int steps = count * (factor ? (int)strtol(factor, NULL, 10) : 1) / SPANS;
+  const int steps = count / SPANS;
   long held[SPANS][KINDS];
   for (int span = 0; span < SPANS; span++) {
     for (int i = 0; i < steps; i++) step(span * steps + i, data);

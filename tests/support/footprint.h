@@ -4,8 +4,11 @@
 
 #include "tests/support/test.h"
 
-/* Calls `step` about `count` times, or WEFT_LONG_RUN times as often, and asserts that nothing keeps growing: the heap,
- * mappings, files, threads, tags, communicators or datatypes. Collective. */
+/* `count`, times the variable WEFT_LONG_RUN if that is set. */
+int test_run_length(int count);
+
+/* Calls `step` `count` times, a multiple of 8, and asserts that nothing keeps growing: the heap, mappings, files,
+ * threads, tags, communicators or datatypes. Collective. */
 void test_stays_flat(int count, void (*step)(int number, void *data), void *data);
 
 #endif
