@@ -19,7 +19,7 @@ WEFT_COMPILER
 WEFT_MPI
 WEFT_STARPU
 WEFT_CUDA
-AC_SEARCH_LIBS([dlopen], [dl])
+WEFT_BLAS
 
 WEFT_OPTIONAL([yaml], [yaml-0.1], [yaml.h], [-lyaml], [yaml_parser_initialize], [libyaml-dev], [mechanisms and cases])
 WEFT_OPTIONAL([csv], [libcsv], [csv.h], [-lcsv], [csv_init], [libcsv-dev], [CSV tables])
@@ -49,7 +49,8 @@ Weft $PACKAGE_VERSION
   vectors    $weft_instruction_sets
   MPI        $MPICC, $MPIEXEC
   StarPU     $weft_starpu
-  CUDA       $weft_cuda$weft_optional_summary
+  CUDA       $weft_cuda
+  BLAS       $weft_blas$weft_optional_summary
   tests      $weft_check
 
 END

@@ -26,6 +26,9 @@ typedef struct {
 /* A library stays loaded until the program ends. */
 static weft_status load(const char *variable, const char *usual, const symbol *symbols, int count, void **library) {
   const char *given = getenv(variable), *file = given && *given ? given : usual;
+  WEFT_CHECK(*file, WEFT_ERROR_UNSUPPORTED,
+             "products with small matrices need a BLAS, and Weft was configured without one: name its file in %s",
+             variable);
   *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
   WEFT_CHECK(*library, WEFT_ERROR_UNSUPPORTED, "products with small matrices need %s, or the library that %s names: %s",
              usual, variable, dlerror());
@@ -40,7 +43,7 @@ static weft_status load(const char *variable, const char *usual, const symbol *s
 static weft_status open_cpu(weft_dense_library *home) {
   void *library = NULL;
   const symbol symbols[] = {{"dgemm_", (void *)&home->cpu[0]}, {"zgemm_", (void *)&home->cpu[1]}};
-  WEFT_TRY(load("WEFT_BLAS", "libblas.so.3", symbols, WEFT_COUNT(symbols), &library));
+  WEFT_TRY(load("WEFT_BLAS", WEFT_BLAS_FILE, symbols, WEFT_COUNT(symbols), &library));
   /* Each core has a worker already, and OpenBLAS would start a thread on all of them for each. */
   void *address = dlsym(library, "openblas_set_num_threads");
   void (*set_threads)(int) = NULL;

@@ -21,6 +21,8 @@ class Weft(AutotoolsPackage, CudaPackage):  # type: ignore[misc]
     depends_on("check", type="test")
     depends_on("mpi")
     depends_on("hwloc@2:")
+    depends_on("blas", when="+blas")
+    variant("blas", default=True, description="Load a BLAS for dense blocks")
     depends_on("starpu@1.4+mpi")
     depends_on("starpu+cuda", when="+cuda")
     for name, dependency in OPTIONAL.items():
@@ -31,6 +33,8 @@ class Weft(AutotoolsPackage, CudaPackage):  # type: ignore[misc]
 
     def configure_args(self) -> list[str]:
         arguments = [f"MPICC={self.spec['mpi'].mpicc}", *self.with_or_without("csv")]
+        has_blas = self.spec.satisfies("+blas")
+        arguments.append(f"--with-blas={self.spec['blas'].libs[0] if has_blas else 'no'}")
         for name, dependency in {**OPTIONAL, "cuda": "cuda"}.items():
             if self.spec.satisfies(f"+{name}"):
                 arguments.append(f"--with-{name}={self.spec[dependency.split('+')[0]].prefix}")

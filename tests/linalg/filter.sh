@@ -4,7 +4,11 @@
 . "$WEFT_SOURCE/tests/support/shell.sh"
 
 test_filter() {
-  on_ranks "$RANKS" "$(program_path apps/examples/filter)" 8 | grep 'filtered 200 vectors of 512 sites'
+  if ! on_ranks "$RANKS" "$(program_path apps/examples/filter)" 8 >output 2>&1; then
+    ! grep 'products with small matrices need' output || skip "no BLAS"
+    fail "$(cat output)"
+  fi
+  grep 'filtered 200 vectors of 512 sites' output
 }
 
 run_tests
