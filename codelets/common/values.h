@@ -21,17 +21,22 @@ WEFT_INLINE weft_simd weft_swap_parts(weft_simd x) {
 typedef float weft_floats __attribute__((vector_size(4 * WEFT_WIDTH), aligned(4)));
 
 WEFT_INLINE weft_simd weft_load_floats(const float *from, int count) {
+#if defined(__clang__) || __GNUC__ >= 9
   if (count == WEFT_WIDTH) return __builtin_convertvector(*(const weft_floats *)from, weft_simd);
+#endif
   weft_simd x = {0};
   for (int lane = 0; lane < count; lane++) x[lane] = (double)from[lane];
   return x;
 }
 
 WEFT_INLINE void weft_store_floats(float *to, int count, weft_simd x) {
-  if (count == WEFT_WIDTH)
+#if defined(__clang__) || __GNUC__ >= 9
+  if (count == WEFT_WIDTH) {
     *(weft_floats *)to = __builtin_convertvector(x, weft_floats);
-  else
-    for (int lane = 0; lane < count; lane++) to[lane] = (float)x[lane];
+    return;
+  }
+#endif
+  for (int lane = 0; lane < count; lane++) to[lane] = (float)x[lane];
 }
 
 WEFT_INLINE weft_simd weft_root(weft_simd x) {
