@@ -9,9 +9,16 @@ enum { PATIENCE_SECONDS = 30 }; /* the others may still be writing files */
 
 static MPI_Comm meeting; /* no command uses it, so a meeting cannot be taken for one of their collectives */
 
+/* Open MPI would start a daemon, and load network libraries that sleep for 0.2 s. Without the daemon, all such
+ * processes would share one session folder. */
+static void stay_alone(void) {
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+}
+
 void start_job(int *argc, char ***argv) {
-  /* A process that no launcher started needs no network. Open MPI would load libraries that sleep for 0.2 s. */
-  if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("SLURM_PROCID")) setenv("OMPI_MCA_pml", "ob1", 0);
+  if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("SLURM_PROCID")) stay_alone();
   int provided = 0;
   MPI_Init_thread(argc, argv, MPI_THREAD_MULTIPLE, &provided);
   MPI_Comm_dup(MPI_COMM_WORLD, &meeting);
