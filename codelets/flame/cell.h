@@ -42,6 +42,7 @@ typedef struct {
   bool writes;     /* false for a GPU's teams beyond the last cell */
   cell_rows *rows; /* these two are laid out as cell_flat() says */
   double *numbers;
+  const cell_rows *ahead; /* a CPU's next cell's */
 } flame_cell;
 
 WEFT_ANYWHERE weft_shape cell_flat(weft_shape s) {
@@ -80,6 +81,18 @@ WEFT_INLINE void cell_find_rows(const flame_job *job, int32_t node, cell_rows *r
   const size_t offset = (size_t)(ghost < 0 ? node : ghost) * job->cells.block;
   rows->x = (const double *)(ghost < 0 ? job->cells.x : job->cells.x_ghosts) + offset;
   rows->frozen = (ghost < 0 ? job->frozen : job->frozen_ghosts) + 2 * offset;
+}
+
+/* A CPU would wait for each of a cell's scattered rows, so it asks for them a point at a time during the cell before.
+ */
+WEFT_INLINE void cell_look_ahead(const flame_cell *cell, const flame_job *job, int flat, int first) {
+#ifdef __CUDACC__
+  (void)cell, (void)job, (void)flat, (void)first;
+#else
+  __builtin_prefetch(cell->ahead[flat].x + first, 0, 2);
+  __builtin_prefetch(cell->ahead[flat].frozen + first, 0, 2);
+  __builtin_prefetch(cell->ahead[flat].frozen + job->cells.block + first, 0, 2);
+#endif
 }
 
 /* A CPU adds to the result. A GPU's cell has a place of its own there. */

@@ -150,6 +150,7 @@ WEFT_INLINE void cell_put_fluxes(weft_shape s, const flame_cell *cell, const fla
       const cell_point at = cell_point_at(s, s.dimension - 1, a, b, k);
       const weft_reals value = cell_array(s, cell, CELL_VALUES)[at.place];
       const weft_reals factor = -diffuses * cell_factor(s, cell, hangs, CELL_FACTORS, at, first);
+      cell_look_ahead(cell, job, at.flat, first);
       weft_reals flux[3];
       WEFT_UNROLL
       for (int d = 0; d < s.dimension; d++) {

@@ -36,8 +36,15 @@ enum {
 };
 
 /* In 1/s: the spectral radius of transport; the inverse of the longest step at which advection is stable; and the heat
- * release over rho cp T. */
-enum { WEFT_GAUGE_RADIUS, WEFT_GAUGE_ADVECTION, WEFT_GAUGE_REACTION, WEFT_GAUGE_COUNT };
+ * release over rho cp T. Then T, and the heat release over what conduction could carry off at the finest scale. */
+enum {
+  WEFT_GAUGE_RADIUS,
+  WEFT_GAUGE_ADVECTION,
+  WEFT_GAUGE_REACTION,
+  WEFT_GAUGE_TEMPERATURE,
+  WEFT_GAUGE_DAMKOHLER,
+  WEFT_GAUGE_COUNT
+};
 
 /* What changes between replays. */
 enum { WEFT_NUMBER_STEP, WEFT_NUMBER_LAST_STEP, WEFT_NUMBER_INFLOW_FACTOR, WEFT_NUMBER_COUNT };
@@ -74,7 +81,7 @@ typedef enum {
   WEFT_FLAME_SCRATCH,                    /* two numbers a species for each of WEFT_FLAME_TEAM lanes or threads */
   WEFT_FLAME_NUMBERS,
   WEFT_FLAME_TOTALS, /* a wide row: what the limiter is to keep */
-  WEFT_FLAME_FOUND,  /* another: energy, mass, 0; the positive part of each species */
+  WEFT_FLAME_FOUND,  /* another: sensible energy, mass, 0; the positive part of each species */
   WEFT_ARRAY_COUNT
 } weft_flame_array;
 
@@ -90,6 +97,8 @@ typedef struct {
   double pressure;
   size_t ranges;         /* weft_thermo_range [species][range] */
   size_t inverse_masses; /* a wide row */
+  size_t formation;      /* a wide row: each h_k at the fresh gas's temperature */
+  size_t progress;       /* a wide row: times the mass fractions, the progress variable */
   size_t inflows;        /* a wide row for each boundary: the state that enters */
 } weft_flame_tables;
 

@@ -29,13 +29,14 @@ WEFT_INLINE void flame_couple(const flame_task *task, size_t node) {
 }
 
 /* NEXT takes the reactor's species, SLOPE gets the step's reaction, and SPARE the coupling's errors: in the energy's
- * column that of the temperature, relative to it. */
+ * column that of the temperature, relative to it. Y gets the masses by which the two results differ. */
 WEFT_INLINE void flame_absorb(const flame_task *task, size_t node) {
   double *next = node_row(task, WEFT_FLAME_NEXT, node), *errors = node_row(task, WEFT_FLAME_SPARE, node);
   double *x = node_row(task, WEFT_FLAME_X, node);
   const double *gas = node_row(task, WEFT_FLAME_GAS, node), *bulk = node_row(task, WEFT_FLAME_BULK, node);
   const double density = node_total(task, next);
   const double mean_density = (density + node_total(task, node_row(task, WEFT_FLAME_STATE, node))) / 2;
+  const double mass = density * node_row(task, WEFT_FLAME_SITES, node)[WEFT_SITE_VOLUME];
   const double rate = mean_density / node_number(task, WEFT_NUMBER_STEP);
   for (int k = row_thread(); k < task->gas.species; k += ROW_THREADS)
     x[WEFT_SPECIES + k] = gas[1 + k] - x[WEFT_SPECIES + k];
@@ -47,6 +48,7 @@ WEFT_INLINE void flame_absorb(const flame_task *task, size_t node) {
     row_store(next, first, row_load(next, first) + density * change);
     row_store(node_row(task, WEFT_FLAME_SLOPE, node), first, reaction + rate * change);
     row_store(errors, first, weft_abs(change));
+    row_store(node_row(task, WEFT_FLAME_Y, node), first, mass * change);
   }
   row_put_head(errors, fabs(heat) / (bulk[WEFT_BULK_CAPACITY] * bulk[WEFT_BULK_TEMPERATURE]), 0, 0);
 }
@@ -99,7 +101,7 @@ WEFT_INLINE void flame_commit(const flame_task *task, size_t node) {
   row_put_head(reaction, -node_dot(task, reaction, node_row(task, WEFT_FLAME_ENTHALPIES, node)), expansion, 0);
 }
 
-/* For those who look at the state: X gets 1, T, rho; Y_k, and Y the node's volume in every column. */
+/* For those who look at the state: X gets the progress, T, rho; Y_k, and Y the node's volume in every column. */
 WEFT_INLINE void flame_expose(const flame_task *task, size_t node) {
   const double *state = node_row(task, WEFT_FLAME_STATE, node);
   double *x = node_row(task, WEFT_FLAME_X, node);
@@ -109,7 +111,8 @@ WEFT_INLINE void flame_expose(const flame_task *task, size_t node) {
     row_store(x, first, row_load(state, first) / density);
     row_store(node_row(task, WEFT_FLAME_Y, node), first, volume);
   }
-  row_put_head(x, 1, state[WEFT_THERMAL], density);
+  const double progress = node_dot(task, x, task->arrays[WEFT_FLAME_TABLES] + task->gas.progress);
+  row_put_head(x, fmax(0.0, progress), state[WEFT_THERMAL], density);
 }
 
 #endif

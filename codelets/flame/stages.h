@@ -33,6 +33,10 @@ WEFT_INLINE void flame_gauge(const flame_task *task, size_t node) {
   double *gauges = node_row(task, WEFT_FLAME_GAUGES, node);
   gauges[WEFT_GAUGE_RADIUS] = bulk[WEFT_BULK_FASTEST] * site[WEFT_SITE_STIFFNESS] + task->degree * crossing;
   gauges[WEFT_GAUGE_ADVECTION] = advection_rate(task->degree, crossing, square_speed, bulk[WEFT_BULK_SLOWEST]);
+  gauges[WEFT_GAUGE_TEMPERATURE] = node_row(task, WEFT_FLAME_STATE, node)[WEFT_THERMAL];
+  gauges[WEFT_GAUGE_DAMKOHLER] =
+      node_row(task, WEFT_FLAME_REACTION, node)[WEFT_ENERGY] /
+      (bulk[WEFT_BULK_CONDUCTIVITY] * bulk[WEFT_BULK_TEMPERATURE] * site[WEFT_SITE_STIFFNESS]);
   gauges[WEFT_GAUGE_REACTION] = node_row(task, WEFT_FLAME_REACTION, node)[WEFT_ENERGY] /
                                 (density * bulk[WEFT_BULK_CAPACITY] * bulk[WEFT_BULK_TEMPERATURE]);
 }

@@ -8,9 +8,10 @@
 #include <weft/trace.h>
 
 /* The mesh is looked at once some node's temperature may have changed by this part of itself, in which time a front
- * crosses less than half a cell, and at least every so many steps. One that cannot change needs fewer looks. */
-static const double change_between_looks = 0.6;
-enum { STEPS_BETWEEN_LOOKS = 16, FIXED_MESH_PATIENCE = 4 };
+ * crosses less than half a cell, and at least every so many steps. One that cannot change needs few looks, unless
+ * chemistry is fast beside conduction within its cells. */
+static const double change_between_looks = 0.6, suspect_damkohler = 0.008;
+enum { STEPS_BETWEEN_LOOKS = 16, FIXED_MESH_PATIENCE = 16 };
 
 /* The work of a cell in transport: a plain one's, and what hanging nodes and a metric by point add to it. The reactor
  * counts and spreads the chemistry itself. */
@@ -94,7 +95,9 @@ static weft_status adapt(weft_flame *flame) {
 
 weft_status weft_flame_follow(weft_flame *flame) {
   weft_flame_clock *clock = &flame->clock;
-  const int patience = flame->setup->refinements > 0 ? 1 : FIXED_MESH_PATIENCE;
+  if (flame->steady) return WEFT_OK;
+  const bool suspect = flame->values[WEFT_SCALAR_GAUGES][WEFT_GAUGE_DAMKOHLER] > suspect_damkohler;
+  const int patience = flame->setup->refinements > 0 || suspect ? 1 : FIXED_MESH_PATIENCE;
   if (clock->unchecked_change < patience * change_between_looks &&
       fmod(clock->steps, patience * STEPS_BETWEEN_LOOKS) != 0)
     return WEFT_OK;

@@ -69,8 +69,7 @@ static weft_status allocate(weft_context *context, const weft_case *setup, weft_
   const int block = (WEFT_SPECIES + species + WEFT_ROW_MULTIPLE - 1) / WEFT_ROW_MULTIPLE * WEFT_ROW_MULTIPLE;
   flame->gas = (weft_flame_tables){species, block, .unity_lewis = setup->transport == WEFT_UNITY_LEWIS,
                                    .pressure = setup->pressure};
-  double **rows[] = {&flame->burnt_fractions, &flame->progress_weights, &flame->gains, &flame->masses,
-                     &flame->productions};
+  double **rows[] = {&flame->burnt_fractions, &flame->gains, &flame->masses, &flame->productions};
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) WEFT_NEW(&flame->pool, *rows[i], block);
   for (int i = 0; i < WEFT_SCALAR_COUNT; i++) WEFT_NEW(&flame->pool, flame->values[i], block);
   return weft_flame_name_fields(flame);

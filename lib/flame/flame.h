@@ -23,6 +23,7 @@ enum {
   WEFT_SCALAR_GAUGES,
   WEFT_SCALAR_PEAKS, /* of the reactor's vector */
   WEFT_SCALAR_ERRORS,
+  WEFT_SCALAR_MASS_ERRORS,
   WEFT_SCALAR_GAINS,
   WEFT_SCALAR_COUNT
 };
@@ -32,12 +33,12 @@ struct weft_flame {
   weft_context *context;
   const weft_case *setup;
   double time_tolerance, space_tolerance, solver_tolerance;
+  bool steady;          /* only the end counts, and its user sees to the mesh */
   double inflow_factor; /* multiplies the speed of every inflow */
 
   weft_flame_tables gas;
   weft_buffer tables;
   double burnt_temperature, *burnt_fractions; /* of the fresh gas, burnt adiabatically */
-  double *progress_weights; /* the progress variable is the sum of these times (Y - the fresh gas's Y) */
 
   weft_grid *grid;
   weft_flame_clock clock;

@@ -1,8 +1,8 @@
 /* Which cells to refine and to merge, and whether it is time to.
  *
- * A cell's roughness is what the highest Legendre polynomials add to its temperature. From it the cell wants a level,
- * and claims that level for its surroundings, two of its own cells deep. The mesh changes once the first of those
- * layers lacks its level, so the front always has a fine cell ahead of it. */
+ * A cell's roughness is what the highest Legendre polynomials add to its temperature, its heat release, or the species
+ * of an inflow. From it the cell wants a level, and claims that level for its surroundings, two of its own cells deep.
+ * The mesh changes once the first of those layers lacks its level, so the front always has a fine cell ahead of it. */
 #include "lib/flame/flame.h"
 
 #include "lib/fem/cell.h"
@@ -11,8 +11,13 @@
 #include <math.h>
 #include <stdio.h>
 
-/* A front that is rougher than this has lost its speed, unless the tolerance itself is so loose. */
-static const double hopeless_roughness = 0.15;
+/* A front that is rougher than this, in its temperature or its heat release, has lost its speed; unless the tolerance
+ * itself is so loose. */
+static const double hopeless_roughness = 0.15, hopeless_release = 0.1;
+
+/* Heat release is judged against its peak, and counts for this much. Below this many W/m over a cell's size squared,
+ * conduction hides it. */
+static const double release_weight = 0.27, faint_release = 5;
 
 /* Merging alone is worth a new mesh if this part of the cells asks for it. */
 static const double worth_merging = 0.4;
@@ -24,10 +29,17 @@ static const double tolerated_lag = 0.01, hopeless_lag = 0.05;
 /* The diffusivity of heat in cold air times the pressure, in Pa m^2/s. */
 static const double slow_diffusion = 2;
 
+/* An inflow that differs less from the fresh gas is the same gas. */
+static const double least_contrast = 1e-3;
+
+/* Gas that is hotter than this, in K, and has burnt less, is on its way to ignite by itself. Then even a
+ * fainter release counts. */
+static const double explosive_temperature = 850, induction_progress = 0.05, faint_induction = 0.01;
+
 enum { LAYERS = 2 };
 
 /* The columns that cells are judged by. */
-enum { TEMPERATURE, HELD };
+enum { JUDGED, HELD, PROGRESS, TEMPERATURE };
 
 /* A node's claim is a level times this, plus how many cells of that level it still reaches. */
 enum { CLAIM = LAYERS + 1 };
@@ -35,8 +47,11 @@ enum { CLAIM = LAYERS + 1 };
 typedef struct {
   const weft_flame *flame;
   double modes[2][WEFT_LINE];
-  int *wanted; /* by leaf: the level */
-  int *claims; /* by leaf: what it passes on to its nodes */
+  int *wanted;     /* by leaf: the level */
+  int *claims;     /* by leaf: what it passes on to its nodes */
+  double *mixing;  /* by leaf: the roughness of the inflows' species */
+  double *release; /* by leaf: that of the heat release */
+  double scale;    /* of the column that is being judged */
   int layer;
   int urgent;
 } marking;
@@ -44,11 +59,12 @@ typedef struct {
 static size_t leaf_of(const weft_cell_view *cell) { return (size_t)(cell->leaf - cell->space->mesh->leaves); }
 static int level_of(const weft_mesh *mesh, size_t leaf) { return mesh->leaves[leaf].level - mesh->coarse->base_level; }
 
-/* The second highest polynomial stands in where the highest passes through zero. */
-static double roughness(const marking *m, const weft_cell_view *cell) {
+/* The second highest polynomial stands in where the highest passes through zero. It is over `scale`, or if that is zero
+ * over the values themselves. */
+static double roughness(const marking *m, const weft_cell_view *cell, double scale) {
   const int n = cell->space->nodes.count;
   double values[WEFT_CUBE], largest = 0;
-  weft_cell_read(cell, TEMPERATURE, values);
+  weft_cell_read(cell, JUDGED, values);
   for (int d = 0, step = 1; d < cell->space->dimension; d++, step *= n)
     for (int line = 0; line < cell->space->cell_size / n; line++) {
       const double *value = values + line % step + line / step * step * n;
@@ -56,7 +72,7 @@ static double roughness(const marking *m, const weft_cell_view *cell) {
       for (int k = 0; k < n; k++, value += step) {
         highest += m->modes[0][k] * *value;
         second += m->modes[1][k] * *value;
-        sum += *value;
+        sum += scale > 0 ? scale : *value;
       }
       const double square = (highest * highest + second * second / 16) / (sum * sum);
       if (square > largest) largest = square;
@@ -108,20 +124,25 @@ static double wall_lag(const weft_cell_view *cell) {
   double largest = -1;
   for (int k = 0; k < cell->space->cell_size; k++) {
     const double *entry = weft_cell_entry(cell, k);
-    if (entry[HELD] > 0) largest = fmax(largest, fabs(entry[TEMPERATURE] / entry[HELD] - 1));
+    if (entry[HELD] > 0) largest = fmax(largest, fabs(entry[JUDGED] / entry[HELD] - 1));
   }
   return largest;
 }
 
+static double squared_size(const weft_cell_view *cell) {
+  const double determinant = weft_geometry_at(&cell->geometry, (const double[3]){0}).determinant;
+  return 4 * pow(determinant, 2.0 / cell->space->dimension);
+}
+
 /* A boundary may start with a jump, which no cell resolves until heat has had the time to cross it. */
-static weft_status check_finest(const weft_flame *flame, const weft_cell_view *cell, double rough, double coarse,
-                                double lag) {
-  const weft_case *setup = flame->setup;
+static weft_status check_finest(const marking *m, const weft_cell_view *cell, double rough, double coarse, double lag) {
+  const weft_case *setup = m->flame->setup;
+  const double tolerance = m->flame->space_tolerance;
   if (coarse > setup->degree) return refuse(cell, "hot region or heat source", setup->refinements);
-  if (rough <= fmax(hopeless_roughness, flame->space_tolerance) && lag <= hopeless_lag) return WEFT_OK;
-  const double square = pow(
-      2 * pow(weft_geometry_at(&cell->geometry, (const double[3]){0}).determinant, 1.0 / cell->space->dimension), 2);
-  if (lag >= 0 && flame->clock.time < square * setup->pressure / slow_diffusion) return WEFT_OK;
+  const bool resolved = rough <= fmax(hopeless_roughness, tolerance) && lag <= hopeless_lag &&
+                        m->release[leaf_of(cell)] <= fmax(hopeless_release, tolerance);
+  if (resolved || (lag >= 0 && m->flame->clock.time < squared_size(cell) * setup->pressure / slow_diffusion))
+    return WEFT_OK;
   return refuse(cell, lag >= 0 ? "layer on the boundary" : "front", setup->refinements);
 }
 
@@ -131,11 +152,14 @@ static weft_status judge_cell(const weft_cell_view *cell, void *data) {
   const size_t leaf = leaf_of(cell);
   const int level = level_of(cell->space->mesh, leaf);
   const double tolerance = m->flame->space_tolerance;
-  const double rough = roughness(m, cell), coarse = zones_coarseness(m->flame, cell), lag = wall_lag(cell);
+  const double rough = roughness(m, cell, 0), coarse = zones_coarseness(m->flame, cell), lag = wall_lag(cell);
   const bool last = level >= setup->refinements;
-  if (last) WEFT_TRY(check_finest(m->flame, cell, rough, coarse, lag));
-  const bool refines = rough > tolerance || coarse > setup->degree / 3.0 || lag > tolerated_lag;
-  const bool merges = !refines && ldexp(rough, setup->degree) < tolerance && 2 * coarse <= setup->degree / 3.0;
+  if (last) WEFT_TRY(check_finest(m, cell, rough, coarse, lag));
+  const double roughest = fmax(rough, m->mixing[leaf]);
+  const bool refines =
+      fmax(roughest, m->release[leaf]) > tolerance || coarse > setup->degree / 3.0 || lag > tolerated_lag;
+  const double if_merged = fmax(ldexp(roughest, setup->degree), (setup->degree + 1) * m->release[leaf]);
+  const bool merges = !refines && if_merged < tolerance && 2 * coarse <= setup->degree / 3.0;
   m->wanted[leaf] = level + (refines && !last) - (merges && level > 0);
   m->claims[leaf] = merges ? 0 : m->wanted[leaf] * CLAIM + LAYERS;
   m->urgent |= m->wanted[leaf] > level;
@@ -178,19 +202,84 @@ static weft_status spread_claims(marking *m, weft_vector *claims) {
   return weft_agree(space->context, weft_space_visit(space, claims, WEFT_READ, take_claim, m));
 }
 
-static weft_status judge_cells(marking *m) {
+static weft_status judge_column(marking *m, weft_flame_array array, int column, weft_cell_visitor judge) {
   const weft_grid *grid = m->flame->grid;
   weft_vector *values = grid->vectors[WEFT_FLAME_GAUGES];
-  WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_STATE], WEFT_THERMAL, 1, values, TEMPERATURE));
+  WEFT_TRY(weft_vector_copy_columns(grid->vectors[array], column, 1, values, JUDGED));
   WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_SITES], WEFT_SITE_TEMPERATURE, 1, values, HELD));
   WEFT_TRY(weft_halo_update(values));
-  return weft_agree(m->flame->context, weft_space_visit(grid->space, values, WEFT_READ, judge_cell, m));
+  return weft_agree(m->flame->context, weft_space_visit(grid->space, values, WEFT_READ, judge, m));
+}
+
+/* In gas that is about to ignite, a ripple that is nothing beside the peak would seed it with radicals. There the heat
+ * release is judged against the cell's own. */
+static weft_status judge_release(const weft_cell_view *cell, void *data) {
+  const marking *m = data;
+  double own = 0;
+  bool induction = true;
+  for (int k = 0; induction && k < cell->space->cell_size; k++) {
+    const double *entry = weft_cell_entry(cell, k);
+    induction = entry[TEMPERATURE] > explosive_temperature && entry[PROGRESS] < induction_progress;
+    own = fmax(own, fabs(entry[JUDGED]));
+  }
+  const double rough =
+      release_weight *
+      roughness(m, cell,
+                (induction ? own : m->scale) + (induction ? faint_induction : faint_release) / squared_size(cell));
+  m->release[leaf_of(cell)] = induction ? fmin(rough, hopeless_release) : rough;
+  return WEFT_OK;
+}
+
+/* A hydrocarbon burns in a layer that is much thinner than its front, and a hot gas in a small rise of its own T. */
+static weft_status judge_reaction(marking *m) {
+  const weft_flame *flame = m->flame;
+  WEFT_TRY(weft_vector_max(flame->grid->vectors[WEFT_FLAME_REACTION], flame->scalars[WEFT_SCALAR_ERRORS]));
+  WEFT_TRY(weft_scalar_get(flame->scalars[WEFT_SCALAR_ERRORS], flame->values[WEFT_SCALAR_ERRORS]));
+  m->scale = fmax(0, flame->values[WEFT_SCALAR_ERRORS][WEFT_ENERGY]);
+  WEFT_TRY(weft_vector_copy_columns(flame->grid->vectors[WEFT_FLAME_X], WEFT_ENERGY, 2,
+                                    flame->grid->vectors[WEFT_FLAME_GAUGES], PROGRESS));
+  return judge_column(m, WEFT_FLAME_REACTION, WEFT_ENERGY, judge_release);
+}
+
+static weft_status judge_mixing(const weft_cell_view *cell, void *data) {
+  const marking *m = data;
+  m->mixing[leaf_of(cell)] = fmax(m->mixing[leaf_of(cell)], roughness(m, cell, m->scale));
+  return WEFT_OK;
+}
+
+/* The species whose mass fraction differs most from the fresh gas's, relative to the most that there can be; or -1. */
+static int telling_species(const weft_flame *flame, const double *fractions) {
+  const double *fresh = flame->setup->mass_fractions;
+  double largest = least_contrast;
+  int found = -1;
+  for (int k = 0; k < flame->gas.species; k++) {
+    const double most = fmax(fmax(fractions[k], fresh[k]), flame->burnt_fractions[k]);
+    const double contrast = fabs(fractions[k] - fresh[k]) / (most + least_contrast);
+    if (contrast > largest) found = k;
+    largest = fmax(largest, contrast);
+  }
+  return found;
+}
+
+/* An inflow of another gas may mix at one temperature. Half its species' amount weighs as the temperature does. */
+static weft_status judge_inflows(marking *m) {
+  const weft_flame *flame = m->flame;
+  for (int i = 0; i < flame->setup->boundary_count && flame->setup->refinements > 0; i++) {
+    const weft_case_boundary *boundary = &flame->setup->boundaries[i];
+    const int k = boundary->kind == WEFT_INFLOW ? telling_species(flame, boundary->mass_fractions) : -1;
+    if (k < 0) continue;
+    m->scale = fmax(fmax(boundary->mass_fractions[k], flame->setup->mass_fractions[k]), flame->burnt_fractions[k]) / 2;
+    WEFT_TRY(judge_column(m, WEFT_FLAME_X, WEFT_SPECIES + k, judge_mixing));
+  }
+  return WEFT_OK;
 }
 
 static weft_status allocate(marking *m, weft_pool *pool, weft_mark **marks) {
   const weft_local count = m->flame->grid->mesh->leaf_count;
   WEFT_NEW(pool, m->wanted, count);
   WEFT_NEW(pool, m->claims, count);
+  WEFT_NEW(pool, m->mixing, count);
+  WEFT_NEW(pool, m->release, count);
   WEFT_NEW(pool, *marks, count);
   return WEFT_OK;
 }
@@ -213,7 +302,10 @@ weft_status weft_flame_mark(weft_flame *flame, weft_pool *pool, weft_mark **mark
   marking m = {flame};
   for (int i = 0; i < 2; i++) weft_flame_mode(nodes, nodes->count - 1 - i, m.modes[i]);
   WEFT_TRY_ALL(flame->context, allocate(&m, pool, marks));
-  WEFT_TRY(judge_cells(&m));
+  WEFT_TRY(weft_grid_expose(flame->grid));
+  WEFT_TRY(judge_inflows(&m));
+  WEFT_TRY(judge_reaction(&m));
+  WEFT_TRY(judge_column(&m, WEFT_FLAME_STATE, WEFT_THERMAL, judge_cell));
   for (; m.layer < LAYERS && flame->setup->refinements > 0; m.layer++)
     WEFT_TRY(spread_claims(&m, flame->grid->vectors[WEFT_FLAME_LOAD]));
   if (!write_marks(&m, *marks)) *marks = NULL;

@@ -28,7 +28,8 @@ enum {
   TOTALS = WEFT_ARRAY(TOTALS),
   FOUND = WEFT_ARRAY(FOUND),
   NUMBERS = WEFT_ARRAY(NUMBERS),
-  GIVEN = STATE | SITES | WEFT_ARRAY(TABLES) | NUMBERS
+  TABLES = WEFT_ARRAY(TABLES),
+  GIVEN = STATE | SITES | TABLES | NUMBERS
 };
 
 typedef weft_status phase_tasks(weft_grid *grid, int stages);
@@ -95,10 +96,10 @@ static weft_status limit(weft_grid *grid, int keeps) {
   weft_scalar *const *scalars = grid->flame->scalars;
   WEFT_TRY(submit(grid, &weft_flame_offer_codelet, SITES | NEXT, X));
   WEFT_TRY(weft_grid_sweep(grid, WEFT_SWEEP_LIMITER));
-  WEFT_TRY(submit(grid, &weft_flame_weigh_codelet, SITES, X | Y | NEXT));
+  WEFT_TRY(submit(grid, &weft_flame_weigh_codelet, SITES | TABLES, X | Y | NEXT));
   if (keeps) WEFT_TRY(weft_vector_sum(v[WEFT_FLAME_Y], scalars[WEFT_SCALAR_TOTALS]));
   WEFT_TRY(weft_vector_sum(v[WEFT_FLAME_X], scalars[WEFT_SCALAR_FOUND]));
-  WEFT_TRY(submit(grid, &weft_flame_rescale_codelet, TOTALS | FOUND, NEXT | GAS));
+  WEFT_TRY(submit(grid, &weft_flame_rescale_codelet, TABLES | TOTALS | FOUND, NEXT | GAS));
   return weft_reactor_temperature(grid->reactor, v[WEFT_FLAME_GAS], v[WEFT_FLAME_TEMPERATURE]);
 }
 
@@ -106,8 +107,9 @@ static weft_status conclude(weft_grid *grid, int unused) {
   (void)unused;
   weft_vector **v = grid->vectors;
   weft_scalar *const *scalars = grid->flame->scalars;
-  WEFT_TRY(submit(grid, &weft_flame_absorb_codelet, STATE | NUMBERS | REACTION | GAS | BULK | ENTHALPIES,
-                  X | NEXT | SPARE | SLOPE));
+  WEFT_TRY(submit(grid, &weft_flame_absorb_codelet, GIVEN | REACTION | GAS | BULK | ENTHALPIES,
+                  X | Y | NEXT | SPARE | SLOPE));
+  WEFT_TRY(weft_vector_sum(v[WEFT_FLAME_Y], scalars[WEFT_SCALAR_MASS_ERRORS]));
   WEFT_TRY(run_phase(grid, "limiter", limit, true));
   WEFT_TRY(submit(grid, &weft_flame_assess_codelet, GIVEN | TREND | NEXT | BULK | TEMPERATURE, SPARE));
   WEFT_TRY(weft_vector_sum(v[WEFT_FLAME_GAINS], scalars[WEFT_SCALAR_GAINS]));
@@ -145,4 +147,4 @@ weft_status weft_grid_restore(weft_grid *grid, bool own_totals) {
   return weft_vector_copy(next, state);
 }
 
-weft_status weft_grid_expose(weft_grid *grid) { return submit(grid, &weft_flame_expose_codelet, STATE | SITES, X | Y); }
+weft_status weft_grid_expose(weft_grid *grid) { return submit(grid, &weft_flame_expose_codelet, GIVEN, X | Y); }

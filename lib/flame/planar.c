@@ -258,7 +258,6 @@ weft_status weft_planar_solve(weft_context *context, weft_mechanism *mechanism, 
                               options->pressure,
                               (double *)options->mass_fractions,
                               .time_tolerance = 0.1,
-                              .space_tolerance = INFINITY,
                               .solver_tolerance = 1e-5};
   const weft_status status = solve(context, &s, result);
   weft_strip_destroy(&s.strip);

@@ -4,6 +4,7 @@
 
 #include "lib/runtime/error.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Shorter than nearly anything that a flame does. The first step has no history, and is of first order. */
@@ -15,8 +16,16 @@ static const double radius_margin = 1.1;
 /* The coupling oscillates in steps whose heat release alone would raise the temperature by about a fifth. */
 static const double most_warming = 0.15;
 
-/* A species' error is relative to its largest mass fraction, plus this; and counts for this much. */
-static const double trace_fraction = 1e-5, species_weight = 0.2;
+/* A species' error counts twice. At a node it is relative to the largest mass fraction, plus a little; this sees the
+ * front move. Summed over the mesh it is relative to the species' mass, unless there is only a trace anywhere; this
+ * sees the pool of radicals grow, whose race with diffusion decides whether a kernel ignites. */
+static const double little_fraction = 1e-5, node_weight = 0.2, trace_fraction = 1e-8, pool_weight = 2.5;
+
+/* In s times Pa. In a shorter step little diffuses out of any kernel, and the pool's error counts for less. */
+static const double diffusive_step = 0.1;
+
+/* In K. Above it a gas ionises, and few mechanisms have data. */
+static const double hottest = 6000;
 
 /* A step is taken with up to this many times the error that the control aims at. */
 static const double tolerated = 2;
@@ -43,8 +52,14 @@ static double larger(double a, double b) { return a > b || isnan(a) ? a : b; }
 static double weigh_errors(const weft_flame *flame) {
   const double *errors = flame->values[WEFT_SCALAR_ERRORS], *peaks = flame->values[WEFT_SCALAR_PEAKS] + 1;
   double error = larger(errors[WEFT_MISS_COUPLING], errors[WEFT_MISS_TREND]);
-  for (int k = 0; k < flame->gas.species; k++)
-    error = larger(error, species_weight * errors[WEFT_SPECIES + k] / (peaks[k] + trace_fraction));
+  const double step = flame->values[WEFT_SCALAR_NUMBERS][WEFT_NUMBER_STEP];
+  const double race = flame->steady ? 0 : fmin(1, step * flame->setup->pressure / diffusive_step);
+  const double *masses = flame->values[WEFT_SCALAR_TOTALS], *mass_errors = flame->values[WEFT_SCALAR_MASS_ERRORS];
+  for (int k = 0, column = WEFT_SPECIES; k < flame->gas.species; k++, column++) {
+    const double in_pool = fabs(mass_errors[column]) / (fabs(masses[column]) + fabs(mass_errors[column]) + DBL_MIN);
+    error = larger(error, node_weight * errors[column] / (peaks[k] + little_fraction));
+    error = larger(error, race * pool_weight * in_pool * peaks[k] / (peaks[k] + trace_fraction));
+  }
   return error / flame->time_tolerance;
 }
 
@@ -64,6 +79,7 @@ static weft_status try_step(weft_flame *flame, attempt *a) {
   a->stages = weft_stages_needed(a->step * radius);
   WEFT_TRY(weft_grid_try(flame->grid, a->stages));
   for (int scalar = WEFT_SCALAR_PEAKS; scalar <= WEFT_SCALAR_GAINS; scalar++) WEFT_TRY(get(flame, scalar));
+  WEFT_TRY(get(flame, WEFT_SCALAR_TOTALS));
   a->error = weigh_errors(flame);
   return WEFT_OK;
 }
@@ -143,6 +159,9 @@ static weft_status step(weft_flame *flame, double until) {
     return WEFT_OK;
   }
   WEFT_TRY(advance(flame, until));
+  WEFT_CHECK(flame->values[WEFT_SCALAR_GAUGES][WEFT_GAUGE_TEMPERATURE] < hottest, WEFT_ERROR_NUMERICAL,
+             "the gas is above %g K, where the model does not hold: make a heat source wider, longer or weaker",
+             hottest);
   return weft_flame_follow(flame);
 }
 

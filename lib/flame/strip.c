@@ -22,6 +22,7 @@ weft_status weft_strip_create(weft_context *context, weft_strip *strip) {
   setup->degree = WEFT_STRIP_DEGREE;
   strip->nodes = weft_rule_lobatto(WEFT_STRIP_NODES);
   WEFT_TRY(weft_flame_allocate(context, setup, &strip->flame));
+  strip->flame->steady = true;
   const size_t size = (size_t)WEFT_STRIP_MOST_CELLS * WEFT_STRIP_NODES * strip->flame->gas.block;
   bool made = true;
   for (int array = 0; array < WEFT_KEPT_COUNT; array++)

@@ -137,9 +137,6 @@ weft_status weft_flame_summarise(weft_flame *flame, weft_flame_summary *summary)
                                   .masses = flame->masses + WEFT_SPECIES,
                                   .mass_gains = flame->gains + WEFT_SPECIES,
                                   .productions = flame->productions + WEFT_SPECIES};
-  const double volume = integrals[WEFT_ENERGY];
-  for (int k = 0; k < flame->gas.species; k++)
-    summary->burnt +=
-        flame->progress_weights[k] * (integrals[WEFT_SPECIES + k] - volume * flame->setup->mass_fractions[k]);
+  summary->burnt = integrals[WEFT_ENERGY];
   return find_extremes(flame, summary);
 }

@@ -164,6 +164,55 @@ START_TEST(a_wall_heats_or_cools_from_the_start)
 }
 END_TEST
 
+/* It is a few kelvin short of igniting, and the radicals' race with diffusion decides. */
+START_TEST(a_marginal_hot_spot_is_quenched_as_with_short_steps)
+{
+  weft_case *setup = read_kernel();
+  setup->box = (weft_box){2, {4, 1}, {0}, {4e-3, 1e-3}};
+  setup->boundaries = &(weft_case_boundary){"x_high", WEFT_OUTFLOW};
+  setup->boundary_count = 1;
+  setup->hot_regions[0] = (weft_hot_region){{.endless = {false, true}, .radius = 0.6e-3}, false, 1145};
+  setup->end_time = 0.26e-3;
+  const outcome by_default = run(setup);
+  setup->longest_step = 0.5e-6;
+  ck_assert_double_lt(by_default.summary.max_temperature, 1000);
+  ck_assert_double_eq_tol(by_default.summary.burnt / run(setup).summary.burnt, 1, 0.1);
+  weft_case_destroy(setup);
+}
+END_TEST
+
+START_TEST(an_inflow_of_steam_is_followed_and_is_not_burnt_gas)
+{
+  weft_case *setup = read_kernel();
+  double steam[16];
+  TEST_OK(weft_mechanism_parse_fractions(setup->mechanism, "H2O:1, N2:1", steam));
+  weft_case_boundary boundaries[] = {{"x_high", WEFT_OUTFLOW}, {"x_low", WEFT_INFLOW, 300, 10, steam}};
+  setup->box = (weft_box){2, {2, 1}, {0}, {1e-3, 0.5e-3}};
+  setup->boundaries = boundaries;
+  setup->hot_region_count = 0;
+  setup->refinements = 2;
+  const outcome last = run(setup);
+  ck_assert_int_gt(last.summary.adaptations, 1);
+  ck_assert_double_lt(last.summary.burnt, 0.1 * 10 * setup->end_time * 0.5e-3);
+  weft_case_destroy(setup);
+}
+END_TEST
+
+START_TEST(stops_in_a_spark_that_is_too_hot)
+{
+  weft_case *setup = read_argon();
+  weft_flame *flame = NULL;
+  setup->heat_source_count = 1;
+  setup->heat_sources = &(weft_heat_source){{.radius = 0.3e-3}, 1e13, 0, 1};
+  TEST_OK(weft_flame_create(test_context(), setup, &flame));
+  weft_status status = WEFT_OK;
+  while (status == WEFT_OK && weft_flame_time(flame) < 1e-6) status = weft_flame_step(flame, 1e-6);
+  TEST_FAILS(status, WEFT_ERROR_NUMERICAL, "above 6000 K");
+  weft_flame_destroy(flame);
+  weft_case_destroy(setup);
+}
+END_TEST
+
 START_TEST(stops_where_the_finest_cells_cannot_resolve_the_front)
 {
   weft_case *setup = read_kernel();
@@ -213,6 +262,9 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_heat_source_drives_out_the_volume_that_it_should);
   tcase_add_loop_test(tests, a_gas_takes_the_temperature_of_its_wall, 0, 2);
   tcase_add_loop_test(tests, a_wall_heats_or_cools_from_the_start, 0, 2);
+  tcase_add_test(tests, a_marginal_hot_spot_is_quenched_as_with_short_steps);
+  tcase_add_test(tests, an_inflow_of_steam_is_followed_and_is_not_burnt_gas);
+  tcase_add_test(tests, stops_in_a_spark_that_is_too_hot);
   tcase_add_test(tests, stops_where_the_finest_cells_cannot_resolve_the_front);
   tcase_add_test(tests, refuses_a_case_that_makes_no_sense);
   tcase_add_test(tests, the_shipped_mechanism_has_the_published_rates);
