@@ -100,6 +100,17 @@ test_a_finished_run_can_be_extended() {
   if [[ $WEFT_DEVICE == cpu ]]; then diff -r whole case-run1; else agree whole case-run1; fi
 }
 
+test_goes_on_from_a_file_of_the_first_format() {
+  sed "s|\.\./\.\.|$WEFT_SOURCE|; s/end: 4/end: 12/" "$WEFT_SOURCE/tests/apps/version-1.yaml" >case.yaml
+  mkdir old
+  cp "$WEFT_SOURCE/tests/apps/version-1.h5" old/checkpoint.h5
+  weft run case.yaml --output old --restart 2>progress
+  grep -q "from t = 4e-06 " progress
+  weft run case.yaml --output new
+  close_to "$(final old mass_H2O)" "$(final new mass_H2O)" 0.03
+  close_to "$(final old max_temperature)" "$(final new max_temperature)" 1e-3
+}
+
 test_a_mismatched_or_damaged_checkpoint_changes_nothing() {
   cpu_only
   local short='s/end: .*/end: 2e-6/' change
