@@ -27,16 +27,35 @@ static weft_status decide_on_dots(weft_solver *solver, weft_vector *a, weft_vect
       stage);
 }
 
+/* Points `v` at the residual in the operator's own units. */
+static weft_status unweigh(const weft_solver *solver, weft_vector **v) {
+  if (!solver->weights) return WEFT_OK;
+  WEFT_TRY(weft_vector_divide(*v, solver->weights, solver->unweighted));
+  *v = solver->unweighted;
+  return WEFT_OK;
+}
+
+static weft_status precondition_cg(weft_solver *s, weft_vector *product) {
+  weft_vector *r = s->r;
+  WEFT_TRY(unweigh(s, &r));
+  if (s->inverse)
+    WEFT_TRY(weft_operator_apply(s->inverse, r, s->z));
+  else
+    WEFT_TRY(s->variant & WEFT_KRYLOV_JACOBI ? weft_vector_multiply(s->d, r, s->z) : weft_vector_copy(r, s->z));
+  return decide_on_dots(s, s->z, r, product, WEFT_AFTER_CG_INVERSE);
+}
+
+/* Weights would spoil the symmetry, so they reach only the test for convergence. */
 static weft_status iterate_cg(weft_solver *s) {
-  if (s->inverse) {
-    WEFT_TRY(weft_operator_apply(s->inverse, s->r, s->z));
-    WEFT_TRY(decide_on_dots(s, s->z, s->r, s->q, WEFT_AFTER_CG_INVERSE));
-  }
-  WEFT_TRY(step(
-      s, (weft_pointwise){.codelet = &weft_cg_direction_codelet,
-                          .operands = {reads(s->inverse ? s->z : s->d), reads(s->r), changes(s->p), changes(s->e)}}));
-  WEFT_TRY(weft_operator_apply(s->op, s->p, s->q));
-  WEFT_TRY(weft_vector_dot(s->p, s->q, s->sums[1]));
+  const bool given = s->variant & WEFT_KRYLOV_GIVEN;
+  weft_vector *product = s->weights ? s->y : s->q;
+  if (given) WEFT_TRY(precondition_cg(s, product));
+  WEFT_TRY(
+      step(s, (weft_pointwise){.codelet = &weft_cg_direction_codelet,
+                               .operands = {reads(given ? s->z : s->d), reads(s->r), changes(s->p), changes(s->e)}}));
+  WEFT_TRY(weft_operator_apply(s->op, s->p, product));
+  WEFT_TRY(weft_vector_dot(s->p, product, s->sums[1]));
+  if (s->weights) WEFT_TRY(weft_vector_multiply(s->weights, product, s->q));
   WEFT_TRY(weft_solver_decide(s, (weft_pointwise){.sums = 1}, WEFT_AFTER_CG_PRODUCT));
   return end_iteration(s, (weft_pointwise){.codelet = &weft_cg_residual_codelet,
                                            .operands = {reads(s->d), changes(s->r), reads(s->q)},
@@ -46,8 +65,12 @@ static weft_status iterate_cg(weft_solver *s) {
 /* Jacobi has been applied by the step that made `v`. Without a preconditioner, `preconditioned` is `v`. */
 static weft_status apply_both(const weft_solver *solver, weft_vector *v, weft_vector *preconditioned,
                               weft_vector *product) {
-  if (solver->inverse) WEFT_TRY(weft_operator_apply(solver->inverse, v, preconditioned));
-  return weft_operator_apply(solver->op, preconditioned, product);
+  if (solver->inverse) {
+    WEFT_TRY(unweigh(solver, &v));
+    WEFT_TRY(weft_operator_apply(solver->inverse, v, preconditioned));
+  }
+  WEFT_TRY(weft_operator_apply(solver->op, preconditioned, product));
+  return weft_solver_weigh(solver, product);
 }
 
 static weft_status iterate_bicgstab(weft_solver *s) {

@@ -10,6 +10,8 @@ struct weft_operator {
   void *data;
   long version; /* counts from 1, and rises with each change */
   struct weft_stage *stages;
+  /* Optional: writes the sum of the magnitudes in each row to each real number of its entry. */
+  weft_status (*row_sizes)(void *data, weft_vector *sizes);
 };
 
 #endif

@@ -63,12 +63,17 @@ static weft_status submit_residual(weft_solver *solver, bool applied, weft_krylo
 }
 
 static weft_status submit_start(weft_solver *solver, weft_vector *b, weft_vector *x) {
-  const bool guess = solver->options.use_guess;
+  const bool guess = solver->options.use_guess || solver->balanced;
+  if (solver->weights) {
+    WEFT_TRY(weft_vector_multiply(solver->weights, b, solver->unweighted));
+    b = solver->unweighted;
+  }
   if (guess) {
     WEFT_TRY(weft_solver_submit(
         solver, (weft_pointwise){.codelet = &weft_krylov_mask_codelet,
                                  .operands = {{solver->is_free, STARPU_R}, {x, STARPU_R}, {solver->e, STARPU_W}}}));
     WEFT_TRY(weft_operator_apply(solver->op, solver->e, solver->q));
+    WEFT_TRY(weft_solver_weigh(solver, solver->q));
   }
   WEFT_TRY(weft_solver_decide(solver,
                               (weft_pointwise){.codelet = &weft_krylov_load_codelet,
@@ -86,6 +91,7 @@ static weft_status submit_start(weft_solver *solver, weft_vector *b, weft_vector
 static weft_status submit_end_of_cycle(weft_solver *solver) {
   WEFT_TRY(weft_solver_submit_correction(solver));
   WEFT_TRY(weft_operator_apply(solver->op, solver->e, solver->q));
+  WEFT_TRY(weft_solver_weigh(solver, solver->q));
   return submit_residual(solver, true, WEFT_AFTER_RESIDUAL);
 }
 
@@ -157,12 +163,7 @@ static weft_status check_vector(const weft_solver *solver, const weft_vector *v)
   return weft_vector_check_shapes("weft_solver_solve", solver->r, v);
 }
 
-weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x, weft_solver_report *report) {
-  WEFT_REQUIRE(solver);
-  WEFT_TRY(check_vector(solver, b));
-  WEFT_TRY(check_vector(solver, x));
-  WEFT_CHECK(!weft_vectors_overlap(b, x), WEFT_ERROR_ARGUMENT, "%s needs two different vectors", __func__);
-  WEFT_TRY(weft_solver_prepare(solver));
+static weft_status solve(weft_solver *solver, weft_vector *b, weft_vector *x, weft_solver_report *report) {
   const bool recordable = solver->op->methods.recordable && (!solver->inverse || solver->inverse->methods.recordable);
   const bool waits = report || !recordable;
   if (waits) WEFT_TRY(weft_graph_check_may_wait(solver->context));
@@ -178,4 +179,19 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
   if (report) *report = (weft_solver_report){outcome.iterations, outcome.residual, (weft_stop)outcome.end};
   /* All ranks see the same outcome. The wait gives the first cause, which may be a task that failed before. */
   return outcome.end <= WEFT_KRYLOV_ACCEPTED ? WEFT_OK : weft_wait(solver->context);
+}
+
+weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x, weft_solver_report *report) {
+  WEFT_REQUIRE(solver);
+  WEFT_TRY(check_vector(solver, b));
+  WEFT_TRY(check_vector(solver, x));
+  WEFT_CHECK(!weft_vectors_overlap(b, x), WEFT_ERROR_ARGUMENT, "%s needs two different vectors", __func__);
+  WEFT_TRY(weft_solver_prepare(solver));
+  if (!solver->balanced) return solve(solver, b, x, report);
+  WEFT_TRY(weft_solver_prepare(solver->balanced));
+  WEFT_TRY(solve(solver->balanced, b, x, report));
+  const int earlier = report ? report->iterations : 0;
+  const weft_status status = solve(solver, b, x, report);
+  if (report) report->iterations += earlier;
+  return status;
 }

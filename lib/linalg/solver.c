@@ -7,6 +7,7 @@
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { LONGEST_RESTART = 4096, MOST_GMRES_NUMBERS = 1 << 27 };
@@ -99,22 +100,38 @@ static weft_status need_vector(weft_solver *solver, bool needed, weft_vector **v
 static weft_status equip(weft_solver *solver) {
   const weft_solver_options *o = &solver->options;
   solver->inverse = o->approximate_inverse ? o->approximate_inverse : solver->own_inverse;
-  const bool given = solver->inverse != NULL;
-  const bool jacobi = !given && o->preconditioner != WEFT_PRECONDITIONER_NONE && solver->op->methods.diagonal;
+  const bool weighted_cg = solver->weights && o->method == WEFT_METHOD_CG, given = solver->inverse || weighted_cg;
+  const bool jacobi = !solver->inverse && o->preconditioner != WEFT_PRECONDITIONER_NONE && solver->op->methods.diagonal;
   const bool gmres = o->method == WEFT_METHOD_GMRES, bicgstab = o->method == WEFT_METHOD_BICGSTAB;
   solver->variant = (jacobi ? WEFT_KRYLOV_JACOBI : 0) | (given ? WEFT_KRYLOV_GIVEN : 0) |
                     (solver->is_free ? WEFT_KRYLOV_MASKED : 0) | o->restart << WEFT_KRYLOV_RESTART_SHIFT;
   WEFT_TRY(need_vector(solver, jacobi, &solver->d));
   WEFT_TRY(need_vector(solver, !gmres, &solver->p));
   WEFT_TRY(need_vector(solver, given || (bicgstab && jacobi), &solver->z));
-  WEFT_TRY(need_vector(solver, bicgstab && (given || jacobi), &solver->y));
+  WEFT_TRY(need_vector(solver, weighted_cg || (bicgstab && (given || jacobi)), &solver->y));
   WEFT_TRY(need_vector(solver, bicgstab, &solver->t));
   return need_vector(solver, bicgstab, &solver->shadow);
 }
 
-static weft_status renew_inverse(weft_solver *solver) {
+static weft_status create(weft_solver plan, bool weighted, weft_solver **solver);
+
+/* Rounding may allow less in the weighted norm than in the one that the tolerance was chosen for. */
+static weft_status renew_balance(weft_solver *solver) { // NOLINT(misc-no-recursion): one deep
+  bool needed = false;
+  WEFT_TRY(weft_solver_needs_balance(solver, &needed));
+  if (!needed) return WEFT_OK;
+  weft_solver_options o = solver->options;
+  o.approximate_inverse = solver->inverse;
+  if (o.preconditioner == WEFT_PRECONDITIONER_AUTOMATIC) o.preconditioner = WEFT_PRECONDITIONER_JACOBI;
+  o.acceptable_tolerance = fmax(fmax(o.acceptable_tolerance, 1e-8), fmin(1e3 * o.relative_tolerance, 1e-3));
+  return create((weft_solver){solver->context, solver->op, o, solver->block}, true, &solver->balanced);
+}
+
+static weft_status renew_inverse(weft_solver *solver) { // NOLINT(misc-no-recursion): one deep
   const weft_solver_options *o = &solver->options;
   weft_operator *op = solver->op;
+  weft_solver_destroy(solver->balanced);
+  solver->balanced = NULL;
   if (op->methods.approximate_inverse && !o->approximate_inverse && o->method == WEFT_METHOD_CG &&
       o->preconditioner == WEFT_PRECONDITIONER_AUTOMATIC) {
     weft_operator_destroy(solver->own_inverse);
@@ -122,19 +139,20 @@ static weft_status renew_inverse(weft_solver *solver) {
     WEFT_TRY_ALL(solver->context, op->methods.approximate_inverse(op->data, solver->block, &solver->own_inverse));
   }
   WEFT_TRY(equip(solver));
+  WEFT_TRY(renew_balance(solver));
   solver->inverse_version = op->version;
   return WEFT_OK;
 }
 
 /* While a graph is recorded nothing runs yet. So the old inverse serves, and the diagonal stays as stale as it was. */
-weft_status weft_solver_prepare(weft_solver *solver) {
+weft_status weft_solver_prepare(weft_solver *solver) { // NOLINT(misc-no-recursion): one deep
   const bool recording = solver->context->recording;
   if (solver->inverse_version != solver->op->version && (!recording || !solver->inverse_version))
     WEFT_TRY(renew_inverse(solver));
   if (!(solver->variant & WEFT_KRYLOV_JACOBI) || solver->diagonal_version == solver->op->version) return WEFT_OK;
   WEFT_TRY(weft_operator_diagonal(solver->op, solver->q));
-  WEFT_TRY(weft_solver_submit(solver, (weft_pointwise){.codelet = &weft_krylov_invert_codelet,
-                                                       .operands = {{solver->q, STARPU_R}, {solver->d, STARPU_W}}}));
+  if (solver->options.method != WEFT_METHOD_CG) WEFT_TRY(weft_solver_weigh(solver, solver->q));
+  WEFT_TRY(weft_solver_invert(solver->q, solver->d));
   if (!recording) solver->diagonal_version = solver->op->version;
   return WEFT_OK;
 }
@@ -176,7 +194,7 @@ static weft_status allocate_buffers(weft_solver *solver, int reals) {
   return restart > 0 ? allocate_basis(solver, (size_t)reals) : WEFT_OK;
 }
 
-static weft_status build(weft_solver *solver) {
+static weft_status build(weft_solver *solver, bool weighted) { // NOLINT(misc-no-recursion): one deep
   weft_context *context = solver->context;
   WEFT_TRY_ALL(context, check_options(solver->op, &solver->options));
   complete_options(solver->op, &solver->options);
@@ -184,6 +202,9 @@ static weft_status build(weft_solver *solver) {
   weft_vector **vectors[] = {&solver->b, &solver->e, &solver->r, &solver->q};
   for (int i = 0; i < WEFT_COUNT(vectors); i++) WEFT_TRY(need_vector(solver, true, vectors[i]));
   WEFT_TRY(find_free_rows(solver));
+  WEFT_TRY(need_vector(solver, weighted, &solver->weights));
+  WEFT_TRY(need_vector(solver, weighted, &solver->unweighted));
+  if (weighted) WEFT_TRY(weft_solver_find_weights(solver));
   const int reals = weft_vector_reals(solver->r).count;
   WEFT_TRY_ALL(context, allocate_buffers(solver, reals));
   for (int i = solver->options.restart == 0; i < WEFT_SOLVER_SUMS; i++)
@@ -193,16 +214,13 @@ static weft_status build(weft_solver *solver) {
   return weft_agree(context, weft_solver_prepare(solver));
 }
 
-weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_options *options, weft_solver **solver) {
-  WEFT_REQUIRE(op);
-  WEFT_REQUIRE(solver);
+static weft_status create(weft_solver plan, bool weighted,
+                          weft_solver **solver) { // NOLINT(misc-no-recursion): one deep
   *solver = NULL;
-  weft_context *context = op->layout->context;
   weft_solver *made = NULL;
-  WEFT_NEW_ON_ALL(context, made);
-  *made = (weft_solver){
-      .context = context, .op = op, .block = block, .options = options ? *options : (weft_solver_options){0}};
-  const weft_status status = build(made);
+  WEFT_NEW_ON_ALL(plan.context, made);
+  *made = plan;
+  const weft_status status = build(made, weighted);
   if (status == WEFT_OK)
     *solver = made;
   else
@@ -210,8 +228,16 @@ weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_o
   return status;
 }
 
-void weft_solver_destroy(weft_solver *solver) {
+weft_status weft_solver_create(weft_operator *op, int block, const weft_solver_options *options, weft_solver **solver) {
+  WEFT_REQUIRE(op);
+  WEFT_REQUIRE(solver);
+  return create((weft_solver){op->layout->context, op, options ? *options : (weft_solver_options){0}, block}, false,
+                solver);
+}
+
+void weft_solver_destroy(weft_solver *solver) { // NOLINT(misc-no-recursion): one deep
   if (!solver) return;
+  weft_solver_destroy(solver->balanced);
   weft_graph_destroy(solver->cycle);
   weft_graph_destroy(solver->iteration);
   weft_buffer_destroy(&solver->state);
@@ -222,8 +248,9 @@ void weft_solver_destroy(weft_solver *solver) {
   free(solver->basis);
   for (int i = 0; i < WEFT_SOLVER_SUMS; i++) weft_scalar_destroy(solver->sums[i]);
   weft_operator_destroy(solver->own_inverse);
-  weft_vector *vectors[] = {solver->b, solver->e, solver->r, solver->q, solver->is_free, solver->d,
-                            solver->p, solver->y, solver->z, solver->t, solver->shadow};
+  weft_vector *vectors[] = {solver->b,      solver->e,       solver->r,         solver->q, solver->is_free,
+                            solver->d,      solver->p,       solver->y,         solver->z, solver->t,
+                            solver->shadow, solver->weights, solver->unweighted};
   for (int i = 0; i < WEFT_COUNT(vectors); i++) weft_vector_destroy(vectors[i]);
   free(solver);
 }

@@ -26,6 +26,10 @@ struct weft_solver {
   weft_vector *d, *p, *y, *z, *t, *shadow; /* those that the method and the preconditioner use */
   weft_buffer *basis;                      /* for each part */
 
+  /* If the rows differ much in size, a second solver goes first. Its b, r and q are multiplied by `weights`. */
+  weft_solver *balanced;
+  weft_vector *weights, *unweighted; /* in that one */
+
   weft_scalar *sums[WEFT_SOLVER_SUMS];
   weft_buffer state, progress;
   weft_buffer tickets[2]; /* whether to go on, for a host that submits the iterations itself */
@@ -36,6 +40,12 @@ struct weft_solver {
 
 /* Brings the preconditioner up to date with the operator. */
 weft_status weft_solver_prepare(weft_solver *solver);
+
+/* In balance.c. The first waits. */
+weft_status weft_solver_needs_balance(const weft_solver *solver, bool *needs);
+weft_status weft_solver_find_weights(weft_solver *solver);
+weft_status weft_solver_weigh(const weft_solver *solver, weft_vector *v); /* does nothing without weights */
+weft_status weft_solver_invert(weft_vector *x, weft_vector *y);           /* y = 1 / x, or 1 where x is 0 */
 
 /* An iteration of the solver's method, and what adds a cycle's correction to the solution. */
 weft_status weft_solver_submit_iteration(weft_solver *solver);

@@ -1,5 +1,6 @@
 /* The tasks of products with a matrix, and of what else sums over its rows. The block on a part's own columns works
  * while the ghosts travel. */
+#include "lib/linalg/operator.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/submit.h"
@@ -212,14 +213,20 @@ static weft_status combine(void *matrix, double a, weft_vector *x, double b, dou
 }
 static weft_status diagonal_of(void *matrix, weft_vector *diagonal) { return weft_matrix_diagonal(matrix, diagonal); }
 
+static weft_status row_sizes(void *matrix, weft_vector *sizes) {
+  return submit_rows(matrix, (sums){.arguments = {.term = WEFT_TERM_MAGNITUDE, .a = 1, .divisor = 1}, .y = sizes});
+}
+
 weft_status weft_matrix_create_operator(weft_matrix *matrix, weft_operator **op) {
   WEFT_TRY(check_square(__func__, matrix));
-  return weft_operator_create(matrix->facts.row_layout,
-                              &(weft_operator_methods){.apply = apply,
-                                                       .diagonal = diagonal_of,
-                                                       .combine = combine,
-                                                       .recordable = true,
-                                                       .type = matrix->facts.type,
-                                                       .takes_views = true},
-                              matrix, op);
+  WEFT_TRY(weft_operator_create(matrix->facts.row_layout,
+                                &(weft_operator_methods){.apply = apply,
+                                                         .diagonal = diagonal_of,
+                                                         .combine = combine,
+                                                         .recordable = true,
+                                                         .type = matrix->facts.type,
+                                                         .takes_views = true},
+                                matrix, op));
+  (*op)->row_sizes = row_sizes;
+  return WEFT_OK;
 }

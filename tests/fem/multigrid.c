@@ -204,6 +204,40 @@ START_TEST(the_default_solver_picks_it_where_it_pays)
 }
 END_TEST
 
+static void conductor(const double x[3], double *values, void *data) {
+  (void)data;
+  values[1] = x[0] < 0.5 ? 1e10 : 1;
+}
+
+static void potential(const double x[3], double *u, void *data) {
+  (void)data;
+  *u = x[0] < 0.5 ? 1 + 1e-10 * x[0] : 0.5 + 5e-11 + x[0];
+}
+
+/* The conductor's rows make up nearly all of |b|. The last mesh is large enough for multigrid. */
+START_TEST(a_conductor_does_not_hide_an_insulator)
+{
+  fixture f = forest(test_context(), unit_box(2, _i < 3 ? 4 : 16), 1, 2);
+  const weft_boundary ends[] = {{"x_low", WEFT_DIRICHLET, potential}, {"x_high", WEFT_DIRICHLET, potential}};
+  const weft_form form = {.coefficients = conductor, .boundary_count = 2, .boundaries = ends};
+  weft_vector *b = make_noise(f.space, 1, 1), *x = make_noise(f.space, 1, 2);
+  weft_operator *op = NULL;
+  weft_solver *solver = NULL;
+  double error = 1;
+  TEST_OK(weft_form_create_operator(f.space, &form, &op));
+  TEST_OK(weft_form_load(f.space, &form, NULL, NULL, b));
+  TEST_OK(weft_solver_create(op, 1, &(weft_solver_options){.method = (weft_method)(_i % 3)}, &solver));
+  TEST_OK(weft_solver_solve(solver, b, x, NULL));
+  TEST_OK(weft_space_error(f.space, x, potential, NULL, &error));
+  ck_assert_double_lt(error, 1e-6);
+  weft_solver_destroy(solver);
+  weft_operator_destroy(op);
+  weft_vector_destroy(b);
+  weft_vector_destroy(x);
+  fixture_destroy(&f);
+}
+END_TEST
+
 START_TEST(a_singular_problem_without_a_solution_fails)
 {
   fixture f = forest(test_context(), unit_box(2, 16), 1, 3);
@@ -260,6 +294,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(solves, ten_iterations_at_every_degree, 0, 16);
   tcase_add_loop_test(solves, boundaries_and_coefficients, 0, 10);
   tcase_add_loop_test(solves, the_default_solver_picks_it_where_it_pays, 0, 2);
+  tcase_add_loop_test(solves, a_conductor_does_not_hide_an_insulator, 0, 4);
   tcase_add_test(solves, a_singular_problem_without_a_solution_fails);
   tcase_add_test(solves, odd_boxes);
   tcase_add_loop_test(solves, gmsh_meshes, 0, 4);

@@ -194,6 +194,61 @@ START_TEST(views_are_solved)
 }
 END_TEST
 
+static double complex wanted(const problem *p, int row, int column) { return right_side(p, row, column) / 8; }
+
+/* Gives some rows a penalty on the diagonal, as many codes impose Dirichlet values, and makes b = A `wanted`. */
+static void penalise(problem *p, double penalty) {
+  static double complex values[5 * ROWS];
+  for (int e = 0; e < 5 * ROWS; e++)
+    put(p->type, values, (size_t)e, entry(p, e / 5, offsets[e % 5]) + (e % 200 == 0 ? penalty : 0));
+  TEST_OK(weft_matrix_set_values(p->matrix, values));
+  weft_operator_changed(p->op);
+  const weft_layout *layout = weft_operator_layout(p->op);
+  for (int i = 0; i < weft_layout_part_count(layout); i++) {
+    const weft_layout_part *part = weft_layout_get_part(layout, i);
+    void *x = NULL;
+    TEST_OK(weft_vector_acquire_any(p->x, i, WEFT_WRITE, &x, NULL));
+    for (int e = 0; e < part->owned_count * p->block; e++)
+      put(p->type, x, (size_t)e, wanted(p, (int)part->first + e / p->block, e % p->block));
+    weft_vector_release(p->x, i);
+  }
+  TEST_OK(weft_operator_apply(p->op, p->x, p->b));
+  TEST_OK(weft_vector_set(p->x, 7));
+}
+
+static void check_wanted(problem *p) {
+  gather_solution(p);
+  const double tolerance = p->type == WEFT_FLOAT || p->type == WEFT_COMPLEX_FLOAT ? 1e-3 : 1e-6;
+  for (int e = 0; e < ROWS * p->block; e++)
+    ck_assert_double_le(cabs(p->solution[e] - wanted(p, e / p->block, e % p->block)), tolerance);
+}
+
+/* The penalty's rows alone bring |b - A x| within the tolerance, after one iteration. */
+START_TEST(large_rows_do_not_hide_the_others)
+{
+  const weft_method method = (weft_method)(_i % 3);
+  problem p = {.type = (weft_type)(_i / 3), .block = 3, .drift = method == WEFT_METHOD_CG ? 0 : 0.5, .shift = 0.125};
+  create(&p);
+  weft_solver *solver = NULL;
+  weft_solver_report report;
+  TEST_OK(weft_solver_create(p.op, p.block, &(weft_solver_options){.method = method}, &solver));
+  penalise(&p, p.type == WEFT_FLOAT || p.type == WEFT_COMPLEX_FLOAT ? 1e12 : 1e30);
+  TEST_OK(weft_solver_solve(solver, p.b, p.x, &report));
+  check_wanted(&p);
+  ck_assert(report.iterations > 3 && report.iterations < 100);
+  penalise(&p, 1e10);
+  weft_graph *graph = NULL;
+  TEST_OK(weft_graph_begin(test_context()));
+  TEST_OK(weft_solver_solve(solver, p.b, p.x, NULL));
+  TEST_OK(weft_graph_end(test_context(), &graph));
+  TEST_OK(weft_graph_replay(graph));
+  check_wanted(&p);
+  weft_graph_destroy(graph);
+  weft_solver_destroy(solver);
+  destroy(&p);
+}
+END_TEST
+
 static weft_status solve_roughly(void *solver, weft_vector *r, weft_vector *z) {
   return weft_solver_solve(solver, r, z, NULL);
 }
@@ -239,6 +294,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_drifted_recurrence_does_not_pass, 0, 6);
   tcase_add_loop_test(tests, gmres_without_restarts_solves_a_zero_diagonal, 0, 2);
   tcase_add_loop_test(tests, a_solver_preconditions_another_in_a_graph, 0, 4);
+  tcase_add_loop_test(tests, large_rows_do_not_hide_the_others, 0, 12);
   tcase_add_test(tests, views_are_solved);
   suite_add_tcase(suite, tests);
   return suite;
