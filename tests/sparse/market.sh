@@ -3,7 +3,10 @@
 # shellcheck source=tests/support/shell.sh
 . "$WEFT_SOURCE/tests/support/shell.sh"
 
-run() { on_ranks "$RANKS" weft "$@"; }
+# Open MPI would otherwise start a daemon for a lone rank, and sleep for two seconds after each failure.
+export OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_odls_base_sigkill_timeout=0
+
+run() { if ((RANKS == 1)); then weft "$@"; else on_ranks "$RANKS" weft "$@"; fi; }
 
 # write FILE BANNER-WORDS LINE...
 write() { printf '%s\n' "%%MatrixMarket matrix $2" "${@:3}" >"$1"; }
@@ -59,9 +62,14 @@ test_broken_files() {
   fails_with 2 "uncompressed" run matrix a.mtx.gz
 }
 
+# write_sines ROWS
+write_sines() {
+  awk -v n="$1" 'BEGIN { print "%%MatrixMarket matrix array real general"; print n, 1; for (i = 1; i <= n; i++) printf "%.17g\n", sin(i) + 0.5 }' >x.mtx
+}
+
 # norm_of_product FILE ROWS-OF-X [OPTION]
 norm_of_product() {
-  awk -v n="$2" 'BEGIN { print "%%MatrixMarket matrix array real general"; print n, 1; for (i = 1; i <= n; i++) printf "%.17g\n", sin(i) + 0.5 }' >x.mtx
+  write_sines "$2"
   run multiply "$1" x.mtx "${@:3}" </dev/null | awk 'NR > 2 { sum += $1 ^ 2 + $2 ^ 2 } END { printf "%.17g", sqrt(sum) }'
 }
 
@@ -85,7 +93,7 @@ test_reference_matrices() {
 # solves FILE [B-FILE]: A X, by weft multiply, is B, or ones, to 1e-8.
 solves() {
   run solve "$@" </dev/null >solution.mtx 2>report || fail "$1: $(cat report)"
-  run multiply "$1" solution.mtx </dev/null >product.mtx
+  weft multiply "$1" solution.mtx </dev/null >product.mtx
   paste product.mtx "${2:-/dev/null}" | awk -F '\t' 'NR > 2 {
       split($1, p, " "); split($2 == "" ? 1 : $2, b, " ")
       error += (p[1] - b[1]) ^ 2 + (p[2] - b[2]) ^ 2; size += b[1] ^ 2 + b[2] ^ 2
@@ -111,8 +119,8 @@ test_solving_reference_matrices() {
   local file folder=$WEFT_SHARED/matrices
   for file in olm1000 jagmesh7 windows_lineendings_nist_ex1_more_freeformat skew_int32; do solves "$folder/$file.mtx"; done
   for file in LFAT5_hypersparse:2000 coordinate_hermitian_row:3 coordinate_symmetric_row_general_dup:3; do
-    norm_of_product "$folder/${file%:*}.mtx" "${file#*:}" >/dev/null
-    run multiply "$folder/${file%:*}.mtx" x.mtx </dev/null >b.mtx
+    write_sines "${file#*:}"
+    weft multiply "$folder/${file%:*}.mtx" x.mtx </dev/null >b.mtx
     solves "$folder/${file%:*}.mtx" b.mtx
   done
   fails_with 1 "is singular" run solve "$folder/LFAT5_hypersparse.mtx"
