@@ -30,7 +30,10 @@ static const double brisk_diffusion = 2000;
 /* The most that a change of the speed is taken to keep of the one before. */
 static const double slowest_settling = 0.95;
 
-enum { STEPS_A_LOOK = 6, MOST_STEPS = 20000, MOST_MESHES = 6, SAMPLES = 200, LEADING_COLUMNS = 4 };
+/* A speed that turns back by this part of itself has swung. Lighting a flame takes a few swings. */
+static const double swing = 0.2;
+
+enum { MOST_SWINGS = 10, STEPS_A_LOOK = 6, MOST_STEPS = 20000, MOST_MESHES = 6, SAMPLES = 200, LEADING_COLUMNS = 4 };
 
 typedef struct {
   weft_strip strip;
@@ -39,6 +42,8 @@ typedef struct {
   double thickness, steepest, middle; /* where the gradient is steepest, and the temperature half-way */
   double speed;
   double flushed; /* how far burnt gas has flowed since the speed settled roughly */
+  double extreme; /* of the speed, in its present swing */
+  int swings;     /* even while it rises */
   double *scratch;
 } search;
 
@@ -90,17 +95,30 @@ static weft_status remesh(search *s) {
   return look(s);
 }
 
+static weft_status count_swings(search *s) {
+  const double speed = s->strip.flame->inflow_factor, retreat = s->swings % 2 ? speed - s->extreme : s->extreme - speed;
+  const bool turns = retreat > swing * fmax(speed, s->extreme);
+  if (turns || retreat < 0) s->extreme = speed;
+  s->swings += turns;
+  WEFT_CHECK(s->swings <= MOST_SWINGS, WEFT_ERROR_NUMERICAL, "the flame pulsates, and has no steady speed");
+  return WEFT_OK;
+}
+
 /* A few steps, a new speed for the inflow, and a new mesh if need be. */
 static weft_status proceed(search *s) {
   weft_flame *flame = s->strip.flame;
   WEFT_CHECK(flame->clock.steps < MOST_STEPS, WEFT_ERROR_NUMERICAL,
              "the flame is not steady after %d steps, at %.3g m/s: it may pulsate", MOST_STEPS, s->speed);
   const double start = flame->clock.time, middle = s->middle;
-  for (int step = 0; step < STEPS_A_LOOK; step++) WEFT_TRY(weft_flame_step(flame, INFINITY));
+  weft_status status = WEFT_OK;
+  for (int step = 0; step < STEPS_A_LOOK && status == WEFT_OK; step++) status = weft_flame_step(flame, INFINITY);
+  WEFT_CHECK(status != WEFT_ERROR_NUMERICAL, status, "no steady flame forms: %s", weft_error_message());
+  WEFT_TRY(status);
   WEFT_TRY(look(s));
   const double brief = pow(s->thickness, 2) * s->options.pressure / brisk_diffusion; /* any less would give noise */
   s->speed = flame->inflow_factor - (s->middle - middle) / fmax(brief, flame->clock.time - start);
   flame->inflow_factor = fmax(0, s->speed);
+  WEFT_TRY(count_swings(s));
   s->flushed += (flame->clock.time - start) * flame->inflow_factor * flame->burnt_temperature / s->options.temperature;
   const bool serves =
       fabs(s->steepest) < mesh_slack * s->thickness && fabs(log(s->thickness / s->mesh_thickness)) < mesh_slack;

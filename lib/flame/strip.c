@@ -58,9 +58,10 @@ weft_status weft_strip_mesh(weft_strip *strip, double thickness, double spacing,
   WEFT_CHECK(before + after <= WEFT_STRIP_MOST_CELLS, WEFT_ERROR_NUMERICAL, "the flame would need more than %d cells",
              WEFT_STRIP_MOST_CELLS);
   double end = 0, *middle = strip->cells.ends + before;
-  for (int i = 0; i <= before || i <= after; i++, end = next_end(end, spacing)) {
+  for (int i = 0; i <= before || i <= after; i++) {
     if (i <= before) middle[-i] = -end * thickness;
     if (i <= after) middle[i] = end * thickness;
+    end = next_end(end, spacing);
   }
   strip->cells.count = before + after;
   strip->width = width * thickness;

@@ -116,12 +116,25 @@ START_TEST(says_so_if_the_gas_does_not_burn)
 }
 END_TEST
 
+/* Rich hydrogen does, since heat outruns the scarce oxygen. */
+START_TEST(says_so_if_the_flame_pulsates)
+{
+  weft_mechanism *gas = read_hydrogen();
+  const weft_planar_options options = in_air(gas, "H2", 7.3);
+  weft_planar_flame *flame = NULL;
+  TEST_FAILS(weft_planar_solve(test_context(), gas, &options, &flame), WEFT_ERROR_NUMERICAL, "pulsates");
+  weft_mechanism_destroy(gas);
+  test_release();
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("planar");
   TCase *published = tcase_create("published"), *own = tcase_create("own");
   tcase_add_loop_test(published, has_the_published_speed_and_structure, 0, 8);
   tcase_add_test(own, its_estimate_covers_its_error);
   tcase_add_loop_test(own, says_so_if_the_gas_does_not_burn, 0, 2);
+  tcase_add_test(own, says_so_if_the_flame_pulsates);
   suite_add_tcase(suite, published);
   suite_add_tcase(suite, own);
   return suite;
