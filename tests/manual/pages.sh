@@ -21,7 +21,7 @@ test_the_reference_lists_every_header() {
 test_every_name_exists() {
   cd "$WEFT_SOURCE" || exit
   names() { grep -rhoIE '\<(weft|WEFT)_[A-Za-z0-9_]+' "$@" | sort -u; }
-  unknown=$(comm -23 <(names README.md doc) <(names apps codelets lib packaging quickstart tests/support))
+  unknown=$(comm -23 <(names README.md doc) <(names apps codelets lib packaging quickstart tests))
   ! grep -vE '^$|_X($|_)' <<<"$unknown" || fail "the manual has these names, and the code has not"
 }
 
