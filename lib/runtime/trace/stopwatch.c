@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-  FETCH_AFTER = 100000000, /* nanoseconds. A stamp takes a microsecond, so this leaves most of the log for one task. */
+  FETCH_AFTER = 1000000000, /* ns. A stamp takes 1 us, so half the log stays free. Sooner would skew the clocks more. */
   TRIALS = 4,
   REPLAY_PHASE = UINT16_MAX /* as a stamp's name: later steps without a phase have this stamp's */
 };
