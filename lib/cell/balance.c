@@ -6,6 +6,7 @@
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -264,7 +265,10 @@ static weft_status rearrange(balancer *b) {
 weft_status weft_cells_balance(weft_cells *cells) {
   weft_arrangement made = {0};
   balancer b = {.cells = cells, .made = &made};
+  fenv_t callers;
+  feholdexcept(&callers); /* Clang's unused vector lanes raise exceptions here, and the application may trap them */
   const weft_status status = rearrange(&b);
+  fesetenv(&callers);
   weft_arrangement_free(&made);
   weft_pool_free(&b.pool);
   return status;
