@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -51,10 +52,33 @@ weft_global weft_ranks_offset(MPI_Comm comm, weft_global value) {
   return sum - value;
 }
 
+/* A rank that ran out of memory while it submitted tasks owes the others messages, for which they may wait instead of
+ * coming here. So it waits only this many seconds, and from then on for nobody, so that its error reaches the caller.
+ */
+enum { PATIENCE = 60 };
+static atomic_bool stranded;
+
+static bool others_come(MPI_Comm comm, int *first) {
+  static _Thread_local int lowest; /* MPI keeps it if the request is left */
+  MPI_Request request;
+  lowest = *first;
+  MPI_Iallreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, comm, &request);
+  const double since = MPI_Wtime();
+  int done = 0;
+  while (MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done && MPI_Wtime() - since < PATIENCE)
+    sched_yield();
+  *first = lowest;
+  return done;
+}
+
 weft_status weft_ranks_agree(MPI_Comm comm, weft_status status) {
   int first = INT_MAX;
   if (status != WEFT_OK) MPI_Comm_rank(comm, &first);
-  weft_ranks_allreduce(comm, &first, 1, MPI_INT, MPI_MIN);
+  if (!stranded && status != WEFT_ERROR_MEMORY)
+    weft_ranks_allreduce(comm, &first, 1, MPI_INT, MPI_MIN);
+  else if (stranded || !others_come(comm, &first))
+    stranded = true;
+  WEFT_CHECK(!stranded, WEFT_ERROR_MEMORY, "out of memory on this rank, and the others do not answer");
   if (first == INT_MAX) return WEFT_OK;
 
   struct {
