@@ -25,6 +25,7 @@ WEFT_INLINE weft_simd weft_load_floats(const float *from, int count) {
   if (count == WEFT_WIDTH) return __builtin_convertvector(*(const weft_floats *)from, weft_simd);
 #endif
   weft_simd x = {0};
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the analyser supposes a task without operands
   for (int lane = 0; lane < count; lane++) x[lane] = (double)from[lane];
   return x;
 }

@@ -112,6 +112,7 @@ typedef struct {
 WEFT_INLINE rodas_error rodas_measure(weft_team team, weft_system *system, weft_simd h, weft_mask running,
                                       weft_mask last, double relative_tolerance) {
   const double credit = 4, most_excused = 1e3;
+  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): only where fast modes do not decay
   const weft_simd shift = 1 / h * (1 / RODAS_GAMMA),
                   whole = rodas_norm(team, system, h, weft_splat(1), relative_tolerance, system_stays_positive(system));
   rodas_error error = {whole, weft_splat(0)};
