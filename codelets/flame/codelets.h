@@ -60,7 +60,7 @@ typedef enum {
   WEFT_FLAME_Y,                   /* what cells give each node */
   WEFT_FLAME_NEXT,                /* in the stages a change of the state, and then the next state */
   WEFT_FLAME_SPARE,               /* another stage's change, and then the step's errors */
-  WEFT_FLAME_SLOPE,               /* of the first stage, and then the next reaction */
+  WEFT_FLAME_SLOPE,               /* the stages' K, and then the next reaction */
   WEFT_FLAME_ENTHALPIES,          /* -1, 0, 0; h_k */
   WEFT_FLAME_GAINS,               /* from boundaries and heat sources during the step: J, 0, 0; kg */
   WEFT_WIDE_COUNT,
@@ -110,10 +110,11 @@ WEFT_ANYWHERE int weft_flame_block(const weft_flame_tables *gas, int array) {
   return array == WEFT_FLAME_GAUGES ? WEFT_GAUGE_COUNT : 1;
 }
 
-/* Stage j changes the state by d_j = last d_(j-1) + earlier d_(j-2) + dt (slope F(d_(j-1)) + first F(0)). */
+/* Stage j changes the state by d_j = last d_(j-1) + earlier d_(j-2) + slope dt F(d_(j-1)) + kept K. */
 typedef struct {
-  int number; /* from 1 */
-  double last, earlier, slope, first;
+  int number;      /* from 1 */
+  bool keeps_last; /* K is dt F(0), and from this stage on d_(j-1) */
+  double last, earlier, slope, kept;
   double weight; /* of its F in the whole step */
 } weft_flame_stage;
 

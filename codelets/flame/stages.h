@@ -85,7 +85,7 @@ WEFT_INLINE void flame_stage(const flame_task *task, size_t node) {
   const weft_flame_stage *stage = &task->stage;
   const double *site = node_row(task, WEFT_FLAME_SITES, node);
   double *x = node_row(task, WEFT_FLAME_X, node), *y = node_row(task, WEFT_FLAME_Y, node);
-  double *next = node_row(task, WEFT_FLAME_NEXT, node), *first_slope = node_row(task, WEFT_FLAME_SLOPE, node);
+  double *next = node_row(task, WEFT_FLAME_NEXT, node), *kept = node_row(task, WEFT_FLAME_SLOPE, node);
   if (site[WEFT_SITE_INFLOW] != 0 ||
       site[WEFT_SITE_HEATING] + site[WEFT_SITE_TEMPERATURE] + site[WEFT_SITE_OUTFLOW] != 0)
     add_gains(task, node, y);
@@ -94,11 +94,13 @@ WEFT_INLINE void flame_stage(const flame_task *task, size_t node) {
     const weft_simd reaction = row_species(first, row_load(node_row(task, WEFT_FLAME_REACTION, node), first));
     const weft_simd slope = row_conserved(first, step * (per_volume * row_load(y, first) + reaction));
     weft_simd change = stage->slope * slope;
-    if (stage->number == 1)
-      row_store(first_slope, first, slope);
-    else
-      change += stage->first * row_load(first_slope, first) +
-                stage->last * row_load(node_row(task, WEFT_FLAME_SPARE, node), first);
+    if (stage->number == 1) {
+      row_store(kept, first, slope);
+    } else {
+      const weft_simd last = row_load(node_row(task, WEFT_FLAME_SPARE, node), first);
+      if (stage->keeps_last) row_store(kept, first, last);
+      change += stage->kept * row_load(kept, first) + stage->last * last;
+    }
     if (stage->number > 2) change += stage->earlier * row_load(next, first);
     row_store(next, first, change);
     row_store(x, first, row_load(node_row(task, WEFT_FLAME_STATE, node), first) + change);

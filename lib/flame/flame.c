@@ -52,6 +52,8 @@ static weft_status check_case(const weft_case *setup) {
              setup->degree);
   WEFT_CHECK(setup->time_tolerance >= 0 && setup->space_tolerance >= 0 && setup->longest_step >= 0, WEFT_ERROR_ARGUMENT,
              "the tolerances and the longest step cannot be negative");
+  WEFT_CHECK(setup->solver_tolerance >= 0 && setup->solver_tolerance < 1, WEFT_ERROR_ARGUMENT,
+             "the solver's tolerance is below 1, not %g", setup->solver_tolerance);
   WEFT_TRY(check_zones(setup));
   return check_boundaries(setup);
 }

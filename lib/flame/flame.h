@@ -50,6 +50,10 @@ struct weft_flame {
   const char **field_names;
 };
 
+static inline weft_stages weft_flame_stages(const weft_flame *flame, int grade) {
+  return (weft_stages){flame->setup->time_method, grade, flame->solver_tolerance};
+}
+
 /* Every call that returns a status is collective. */
 
 /* Makes a flame without a grid. Destroy it even after a failure. */

@@ -105,7 +105,7 @@ weft_status weft_grid_create(const weft_flame *flame, weft_mesh *mesh, weft_grid
 void weft_grid_destroy(weft_grid *grid) {
   if (!grid) return;
   weft_graph_destroy(grid->preparation);
-  for (int stages = 0; stages <= WEFT_MOST_STAGES; stages++) weft_graph_destroy(grid->transport[stages]);
+  for (int grade = 0; grade <= WEFT_HIGHEST_GRADE; grade++) weft_graph_destroy(grid->transport[grade]);
   weft_graph_destroy(grid->conclusion);
   weft_solver_destroy(grid->solver);
   weft_operator_destroy(grid->potential);

@@ -29,7 +29,7 @@ typedef struct {
   weft_solver *solver;
 
   /* Each is recorded when first needed. */
-  weft_graph *preparation, *transport[WEFT_MOST_STAGES + 1], *conclusion;
+  weft_graph *preparation, *transport[WEFT_HIGHEST_GRADE + 1], *conclusion;
   double heating_ends; /* the sites' heating is that of times before this */
 } weft_grid;
 
@@ -73,7 +73,7 @@ void weft_flame_mode(const weft_rule *nodes, int degree, double *factors);
 weft_status weft_grid_prepare(weft_grid *grid);
 
 /* Transport, chemistry and the limiter; reduces the errors, the peaks and the gains. The state stays as it is. */
-weft_status weft_grid_try(weft_grid *grid, int stages);
+weft_status weft_grid_try(weft_grid *grid, int grade);
 weft_status weft_grid_commit(weft_grid *grid);
 
 /* Limits a state that was transferred, and brings it to the totals in the flame's scalar, or keeps its own. */

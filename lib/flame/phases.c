@@ -32,23 +32,23 @@ enum {
   GIVEN = STATE | SITES | TABLES | NUMBERS
 };
 
-typedef weft_status phase_tasks(weft_grid *grid, int stages);
+typedef weft_status phase_tasks(weft_grid *grid, int setting);
 
 static weft_status submit(weft_grid *grid, weft_codelet *codelet, unsigned reads, unsigned changes) {
   return weft_grid_submit(grid, (weft_node_task){codelet, reads, changes});
 }
 
-static weft_status run_phase(weft_grid *grid, const char *name, phase_tasks *tasks, int stages) {
+static weft_status run_phase(weft_grid *grid, const char *name, phase_tasks *tasks, int setting) {
   weft_phase_begin(grid->flame->context, name);
-  const weft_status status = tasks(grid, stages);
+  const weft_status status = tasks(grid, setting);
   weft_phase_end(grid->flame->context);
   return status;
 }
 
-static weft_status replay(weft_grid *grid, weft_graph **graph, const char *name, phase_tasks *tasks, int stages) {
+static weft_status replay(weft_grid *grid, weft_graph **graph, const char *name, phase_tasks *tasks, int setting) {
   if (!*graph) {
     WEFT_TRY(weft_graph_begin(grid->flame->context));
-    const weft_status status = run_phase(grid, name, tasks, stages);
+    const weft_status status = run_phase(grid, name, tasks, setting);
     const weft_status ended = weft_graph_end(grid->flame->context, graph);
     WEFT_TRY(ended != WEFT_OK ? ended : status);
   }
@@ -77,9 +77,12 @@ static weft_status prepare(weft_grid *grid, int unused) {
 weft_status weft_grid_prepare(weft_grid *grid) { return replay(grid, &grid->preparation, "properties", prepare, 0); }
 
 /* Two vectors take the stages' changes in turn, so that the last is in NEXT. */
-static weft_status transport(weft_grid *grid, int count) {
-  weft_flame_stage stages[WEFT_MOST_STAGES];
-  weft_stages_fill(count, stages);
+static weft_status transport(weft_grid *grid, int grade) {
+  const weft_stages method = weft_flame_stages(grid->flame, grade);
+  const int count = weft_stages_count(method);
+  weft_flame_stage *stages = NULL;
+  WEFT_NEW(&grid->pool, stages, count);
+  weft_stages_fill(method, stages);
   for (int j = 0; j < count; j++) {
     WEFT_TRY(weft_grid_sweep(grid, WEFT_SWEEP_TRANSPORT));
     WEFT_TRY(weft_grid_submit(grid, (weft_node_task){&weft_flame_stage_codelet,
@@ -118,8 +121,8 @@ static weft_status conclude(weft_grid *grid, int unused) {
 }
 
 /* The chemistry is not recorded: its tasks are long, and the reactor forms its batches anew as the front moves. */
-weft_status weft_grid_try(weft_grid *grid, int stages) {
-  WEFT_TRY(replay(grid, &grid->transport[stages], "transport", transport, stages));
+weft_status weft_grid_try(weft_grid *grid, int grade) {
+  WEFT_TRY(replay(grid, &grid->transport[grade], "transport", transport, grade));
   const weft_cell_step forced = {.time_steps = grid->vectors[WEFT_FLAME_LOAD],
                                  .forcing = grid->vectors[WEFT_FLAME_FORCING]};
   weft_phase_begin(grid->flame->context, "chemistry");

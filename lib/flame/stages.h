@@ -1,17 +1,28 @@
-/* The damped Runge-Kutta-Chebyshev methods of second order, by which transport is advanced. */
+/* The methods by which transport is advanced, each as a list of stages that apply its operator once. */
 #ifndef WEFT_FLAME_STAGES_H
 #define WEFT_FLAME_STAGES_H
 
 #include "codelets/flame/codelets.h"
 
-enum { WEFT_MOST_STAGES = 250 };
+#include <weft/case.h>
 
-/* The largest product of the step and the spectral radius that any method takes. */
-double weft_stages_longest(void);
+/* A step's stiffness is the product of its length and the spectral radius. It is rounded up to one of a few grades, so
+ * that few graphs are recorded. A grade is the number of stages that the explicit method needs. */
+enum { WEFT_HIGHEST_GRADE = 250 };
 
-/* The stages that this product needs. Counts are spaced out, so that few graphs are recorded. */
-int weft_stages_needed(double product);
+double weft_stages_stiffest(void);
+int weft_stages_grade(double stiffness);
 
-void weft_stages_fill(int count, weft_flame_stage *stages);
+/* The implicit method's solves leave `tolerance` of their error. */
+typedef struct {
+  weft_time_method method;
+  int grade;
+  double tolerance;
+} weft_stages;
+
+int weft_stages_count(weft_stages stages);
+
+/* Fills weft_stages_count() items. */
+void weft_stages_fill(weft_stages stages, weft_flame_stage *list);
 
 #endif

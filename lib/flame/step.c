@@ -37,7 +37,7 @@ enum { MOST_ATTEMPTS = 25, CAUTIOUS_STEPS = 80 };
 
 typedef struct {
   double step;
-  int stages;
+  int grade;
   double stable_step; /* the longest for advection, for the coupling, and for the most stages */
   double error;       /* over the tolerance */
 } attempt;
@@ -74,10 +74,10 @@ static weft_status try_step(weft_flame *flame, attempt *a) {
   WEFT_TRY(get(flame, WEFT_SCALAR_GAUGES));
   const double *gauges = flame->values[WEFT_SCALAR_GAUGES], radius = radius_margin * gauges[WEFT_GAUGE_RADIUS];
   a->stable_step = 1 / larger(larger(gauges[WEFT_GAUGE_ADVECTION], gauges[WEFT_GAUGE_REACTION] / most_warming),
-                              radius / weft_stages_longest());
+                              radius / weft_stages_stiffest());
   if (!(a->step <= a->stable_step)) return WEFT_OK;
-  a->stages = weft_stages_needed(a->step * radius);
-  WEFT_TRY(weft_grid_try(flame->grid, a->stages));
+  a->grade = weft_stages_grade(a->step * radius);
+  WEFT_TRY(weft_grid_try(flame->grid, a->grade));
   for (int scalar = WEFT_SCALAR_PEAKS; scalar <= WEFT_SCALAR_GAINS; scalar++) WEFT_TRY(get(flame, scalar));
   WEFT_TRY(get(flame, WEFT_SCALAR_TOTALS));
   a->error = weigh_errors(flame);
@@ -109,7 +109,7 @@ static weft_status accept(weft_flame *flame, const attempt *a, double end) {
   clock->last_step = a->step;
   clock->next_step = fmin(0.85 * a->stable_step, fmin(accurate, growth * (growth < 1 ? a->step : clock->next_step)));
   clock->steps++;
-  clock->stages = a->stages;
+  clock->stages = weft_stages_count(weft_flame_stages(flame, a->grade));
   clock->unchecked_change += flame->values[WEFT_SCALAR_ERRORS][WEFT_MISS_CHANGE];
   for (int column = 0; column < flame->gas.block; column++)
     flame->gains[column] += flame->values[WEFT_SCALAR_GAINS][column];

@@ -66,9 +66,13 @@ static weft_status read_gas(weft_case_reader *reader, const weft_yaml *root) {
 }
 
 static weft_status read_time(weft_case *setup, const weft_yaml *root) {
+  static const char *const methods[] = {"explicit", "implicit", NULL};
   const weft_yaml *time = NULL;
+  int method = WEFT_EXPLICIT;
   WEFT_TRY(weft_yaml_require(root, "time", &time));
-  WEFT_TRY(weft_yaml_check_keys(time, WEFT_KEYS("end", "longest-step")));
+  WEFT_TRY(weft_yaml_check_keys(time, WEFT_KEYS("end", "longest-step", "method")));
+  WEFT_TRY(weft_yaml_choice(weft_yaml_find(time, "method"), methods, &method));
+  setup->time_method = (weft_time_method)method;
   WEFT_TRY(weft_case_required(time, "end", WEFT_DURATIONS, &setup->end_time));
   const weft_limits steps = {setup->end_time / most_steps, WEFT_DURATIONS.most, " s"};
   return weft_case_optional(time, "longest-step", steps, &setup->longest_step);

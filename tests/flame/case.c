@@ -152,6 +152,7 @@ static const struct {
     {6, "probes: {line: [0, any]}", "`any`"},
     {7, "time: {end: '0,0003'}", "decimal point"},
     {7, "time: {end: .nan}", ".nan"},
+    {7, "time: {end: 3e-4, method: implicte}", "implicit"},
     {7, "time: {end: 3e-4, longest-step: 0}", "`longest-step` is 0"},
     {8, "tolerances: {time: 1}", "`time` is 1"},
     {8, "output: {field-interval: 1e-12}", "`field-interval` is 1e-12"},

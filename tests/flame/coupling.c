@@ -64,6 +64,7 @@ START_TEST(is_of_second_order_in_time)
   setup->hot_regions[0] = (weft_hot_region){{.endless = {false, true}, .radius = 0.5e-3, .edge = 0.15e-3}, true};
   setup->end_time = 40e-6;
   setup->time_tolerance = 1e3;
+  setup->time_method = _i;
   setup->chemistry.relative_tolerance = setup->solver_tolerance = 1e-6;
   double burnt[3];
   for (int level = 0; level < 3; level++) {
@@ -78,6 +79,7 @@ END_TEST
 START_TEST(conserves_with_every_boundary_and_across_adaptation)
 {
   weft_case *setup = read_case("tests/flame/channel.yaml");
+  setup->time_method = _i;
   const outcome last = run(setup);
   ck_assert_int_gt(last.summary.adaptations, 2);
   ck_assert_double_gt(last.summary.max_temperature, 2000);
@@ -256,8 +258,8 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("coupling");
   TCase *tests = tcase_create("coupling");
-  tcase_add_test(tests, is_of_second_order_in_time);
-  tcase_add_test(tests, conserves_with_every_boundary_and_across_adaptation);
+  tcase_add_loop_test(tests, is_of_second_order_in_time, WEFT_EXPLICIT, WEFT_IMPLICIT + 1);
+  tcase_add_loop_test(tests, conserves_with_every_boundary_and_across_adaptation, WEFT_EXPLICIT, WEFT_IMPLICIT + 1);
   tcase_add_loop_test(tests, a_uniform_gas_burns_out_to_its_adiabatic_temperature, 2, 4);
   tcase_add_test(tests, a_heat_source_drives_out_the_volume_that_it_should);
   tcase_add_loop_test(tests, a_gas_takes_the_temperature_of_its_wall, 0, 2);

@@ -12,6 +12,7 @@ typedef struct {
   double spread; /* D times the whole time, over the square of `unit` */
   mesh_kind mesh;
   double speed; /* of an inflow along x */
+  weft_time_method method;
 } problem;
 
 typedef struct {
@@ -106,6 +107,7 @@ static double solve(problem p) {
                      .degree = p.degree,
                      .boundary_count = 1 + (p.speed > 0),
                      .boundaries = boundaries,
+                     .time_method = p.method,
                      .solver_tolerance = 1e-8};
   TEST_OK(weft_mechanism_read(test_context(), test_source("tests/flame/twins.yaml"), NULL, &setup.mechanism));
   moment now = {p, 0, find_diffusivity(&setup)};
@@ -144,7 +146,8 @@ END_TEST
 
 START_TEST(is_of_second_order_in_time)
 {
-  const double order = log2(solve((problem){2, 3, 6, 8, 0.05}) / solve((problem){2, 3, 6, 16, 0.05}));
+  const double order =
+      log2(solve((problem){2, 3, 6, 8, 0.05, .method = _i}) / solve((problem){2, 3, 6, 16, 0.05, .method = _i}));
   ck_assert_double_eq_tol(order, 2, 0.15);
 }
 END_TEST
@@ -154,11 +157,21 @@ START_TEST(damps_a_stiff_mode)
 { ck_assert_double_lt(solve((problem){2, 2, 2, 10, 70}), 0.2 * pow(0.65, 10)); }
 END_TEST
 
+/* One step multiplies the mode by SDIRK's factor, which goes to zero however stiff the mode is. The cosines' root mean
+ * square is 0.2. */
+START_TEST(the_implicit_method_is_l_stable)
+{
+  const double z = -10 * pow(10, _i), g = 1 - sqrt(0.5), factor = (1 + (1 - 2 * g) * z) / pow(1 - g * z, 2);
+  const double spread = -z / (pow(M_PI * unit / sides[0], 2) + pow(M_PI * unit / sides[1], 2));
+  ck_assert_double_eq_tol(solve((problem){2, 1, 4, 1, spread, .method = WEFT_IMPLICIT}) / (0.2 * -factor), 1, 0.02);
+}
+END_TEST
+
 /* Half the box's length, at Peclet numbers of the cells of 3 and of 300. */
 START_TEST(carries_a_pulse_with_the_flow)
 {
-  const double speed = _i == 0 ? 1 : 100, spread = 0.5 * 1.9e-5 / (speed * unit);
-  ck_assert_double_lt(solve((problem){2, 20, 4, _i == 0 ? 200 : 0, spread, STRAIGHT, speed}), 5e-3);
+  const double speed = _i % 2 ? 100 : 1, spread = 0.5 * 1.9e-5 / (speed * unit);
+  ck_assert_double_lt(solve((problem){2, 20, 4, _i % 2 ? 0 : 200, spread, STRAIGHT, speed, _i / 2}), 5e-3);
 }
 END_TEST
 
@@ -166,9 +179,10 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("diffusion");
   TCase *tests = tcase_create("diffusion");
   tcase_add_loop_test(tests, converges_at_the_order_of_its_degree, 0, sizeof refined / sizeof *refined);
-  tcase_add_test(tests, is_of_second_order_in_time);
+  tcase_add_loop_test(tests, is_of_second_order_in_time, WEFT_EXPLICIT, WEFT_IMPLICIT + 1);
+  tcase_add_loop_test(tests, the_implicit_method_is_l_stable, 0, 3);
   tcase_add_test(tests, damps_a_stiff_mode);
-  tcase_add_loop_test(tests, carries_a_pulse_with_the_flow, 0, 2);
+  tcase_add_loop_test(tests, carries_a_pulse_with_the_flow, 0, 4);
   suite_add_tcase(suite, tests);
   return suite;
 }

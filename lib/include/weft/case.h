@@ -10,6 +10,10 @@ WEFT_BEGIN_API
 
 typedef enum { WEFT_MIXTURE_AVERAGED = 0, WEFT_UNITY_LEWIS } weft_transport_model;
 
+/** How a step advances diffusion and advection. Both are of second order. The implicit method is L-stable, and
+ *  slower. */
+typedef enum { WEFT_EXPLICIT = 0, WEFT_IMPLICIT } weft_time_method;
+
 typedef enum {
   WEFT_ADIABATIC_WALL = 0,
   WEFT_ISOTHERMAL_WALL,
@@ -84,6 +88,7 @@ typedef struct {
 
   double end_time;
   double longest_step;
+  weft_time_method time_method;
 
   double time_tolerance;   /**< Of the error of a step, coupling included. */
   double space_tolerance;  /**< Of the error that makes a cell be refined. */
