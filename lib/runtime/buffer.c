@@ -5,23 +5,29 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/gpu.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { LINE = 64 };
 
 /* Its pages are placed where they are first written, which is left to the part's worker. */
 static void *allocate(size_t bytes) {
   void *memory = NULL;
   if (posix_memalign(&memory, LINE, bytes) != 0) return NULL;
-  if (bytes >= WEFT_HUGE_BUFFER) {
-    const size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    (void)madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-  }
+  weft_advise_huge_pages(memory, bytes);
   return memory;
+}
+
+static weft_status zero_run(void *memory, int64_t first, int64_t end) {
+  memset((char *)memory + first, 0, (size_t)(end - first));
+  return WEFT_OK;
+}
+
+weft_status weft_buffer_zero(const weft_buffer *buffer) {
+  return weft_parallel_runs(buffer->context, (int64_t)buffer->bytes, WEFT_HUGE_BUFFER, zero_run, buffer->host);
 }
 
 static weft_status measure(weft_context *context, size_t count, size_t item_size, weft_buffer *buffer) {
@@ -50,10 +56,9 @@ weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, siz
     buffer->host = NULL;
   }
   WEFT_CHECK(buffer->host, WEFT_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", count, item_size);
-  if (kind != WEFT_BUFFER_PLAIN) memset(buffer->host, 0, buffer->bytes);
   register_home(buffer, STARPU_MAIN_RAM, count, item_size);
   if (kind == WEFT_BUFFER_CONSTANT) starpu_data_set_sequential_consistency_flag(buffer->handle, 0);
-  return WEFT_OK;
+  return kind == WEFT_BUFFER_PLAIN ? WEFT_OK : weft_buffer_zero(buffer);
 }
 
 weft_status weft_buffer_create_on_gpu(weft_context *context, int worker, size_t count, size_t item_size,

@@ -2,6 +2,8 @@
 #ifndef WEFT_RUNTIME_BUFFER_H
 #define WEFT_RUNTIME_BUFFER_H
 
+#include "lib/runtime/pool.h"
+
 #include <starpu.h>
 #include <weft/context.h>
 
@@ -10,9 +12,6 @@ typedef enum {
   WEFT_BUFFER_PINNED,  /* zeroed; for what often crosses between host and GPU */
   WEFT_BUFFER_CONSTANT /* zeroed; filled through `host` before its first task, then only read, with no dependencies */
 } weft_buffer_kind;
-
-/* Host buffers from this size on lie in huge pages. */
-enum { WEFT_HUGE_BUFFER = 4 << 20 };
 
 typedef enum { WEFT_MEMORY_BORROWED, WEFT_MEMORY_HEAP, WEFT_MEMORY_PINNED, WEFT_MEMORY_GPU } weft_memory_origin;
 
@@ -27,6 +26,9 @@ typedef struct {
 
 weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
                                weft_buffer *buffer);
+
+/* Zeroes `host`, which must be valid and in host memory. */
+weft_status weft_buffer_zero(const weft_buffer *buffer);
 
 /* Zeroed, with its home in the memory of a GPU's worker. */
 weft_status weft_buffer_create_on_gpu(weft_context *context, int worker, size_t count, size_t item_size,

@@ -24,6 +24,8 @@ typedef struct {
   char message[WEFT_MESSAGE_SIZE];
 } loop;
 
+static _Thread_local bool inside; /* a loop that other threads share */
+
 static void note_failure(loop *shared, int index, weft_status status) {
   pthread_mutex_lock(&shared->mutex);
   if (index < shared->failed_index) {
@@ -36,10 +38,13 @@ static void note_failure(loop *shared, int index, weft_status status) {
 
 static void draw(loop *shared) {
   int done = 0;
+  const bool was_inside = inside;
+  inside = inside || shared->count > 1;
   for (long index; (index = atomic_fetch_add(&shared->next, 1)) < shared->count; done++) {
     const weft_status status = shared->work(shared->data, (int)index);
     if (status != WEFT_OK) note_failure(shared, (int)index, status);
   }
+  inside = was_inside;
   pthread_mutex_lock(&shared->mutex);
   shared->done += done;
   if (shared->done == shared->count) pthread_cond_signal(&shared->ended);
@@ -58,7 +63,7 @@ static void help(void *buffers[], void *argument) {
 
 int weft_parallel_width(void) {
   const int workers = (int)starpu_cpu_worker_get_count();
-  return workers > 1 ? workers : 1;
+  return workers > 1 && !inside ? workers : 1;
 }
 
 /* The first worker's core is left to the caller. Work for which no task could be made falls to the others. */
@@ -92,4 +97,26 @@ weft_status weft_parallel(weft_context *context, int count, weft_parallel_work *
   if (status != WEFT_OK) weft_error_set("%s", shared->message);
   leave(shared);
   return status;
+}
+
+typedef struct {
+  weft_run_work *work;
+  void *data;
+  int64_t count, grain;
+} runs;
+
+static weft_status do_run(void *data, int index) {
+  const runs *all = data;
+  const int64_t first = index * all->grain;
+  return all->work(all->data, first, all->count - first < all->grain ? all->count : first + all->grain);
+}
+
+weft_status weft_parallel_runs(weft_context *context, int64_t count, int64_t grain, weft_run_work *work, void *data) {
+  return weft_parallel(context, (int)((count + grain - 1) / grain), do_run, &(runs){work, data, count, grain});
+}
+
+weft_status weft_parallel_outer(weft_context *context, int count, weft_parallel_work *work, void *data) {
+  if (count >= weft_parallel_width() && count > 1) return weft_parallel(context, count, work, data);
+  for (int index = 0; index < count; index++) WEFT_TRY(work(data, index));
+  return WEFT_OK;
 }

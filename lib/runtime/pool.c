@@ -3,11 +3,18 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct weft_pool_block {
   struct weft_pool_block *next;
   max_align_t items[];
 };
+
+void weft_advise_huge_pages(void *memory, size_t bytes) {
+  const size_t page = 2 << 20, skipped = -(uintptr_t)memory % page;
+  if (bytes >= WEFT_HUGE_BUFFER)
+    (void)madvise((char *)memory + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+}
 
 void *weft_pool_allocate(weft_pool *pool, size_t count, size_t item_size) {
   struct weft_pool_block *block = NULL;
@@ -16,6 +23,7 @@ void *weft_pool_allocate(weft_pool *pool, size_t count, size_t item_size) {
     weft_error_set("out of memory for %zu items of %zu bytes", count, item_size);
     return NULL;
   }
+  weft_advise_huge_pages(block->items, count * item_size);
   block->next = pool->blocks;
   pool->blocks = block;
   return block->items;

@@ -15,6 +15,10 @@ void *weft_pool_allocate(weft_pool *pool, size_t count, size_t item_size);
 /* Frees every allocation and leaves the pool empty. The pool may itself lie in one of them. */
 void weft_pool_free(weft_pool *pool);
 
+/* Asks for huge pages under a large array that is not yet written. They cost a tenth as much to get. */
+enum { WEFT_HUGE_BUFFER = 4 << 20 };
+void weft_advise_huge_pages(void *memory, size_t bytes);
+
 /* Makes room for item `count` in the array that `*pointer` points at, which starts as NULL with no `room`, and which
  * the caller frees. It is in no pool. */
 weft_status weft_grow(void *pointer, size_t count, size_t *room, size_t item_size);
