@@ -76,7 +76,7 @@ weft_status weft_vector_map(const weft_map *map) {
   struct starpu_data_descr buffers[MOST_BUFFERS];
   weft_task task;
   if (layout->part_count > 0) WEFT_TRY(describe_task(map, 0, buffers, &task)); /* fails before anything is submitted */
-  if (map->handle_count > 0) layout->context->handles_exposed = true;
+  if (map->handle_count > 0) WEFT_TRY(weft_turns_expose(layout->context));
   for (const weft_map_vector *v = map->vectors; v < end; v++)
     if (v->ghosts == WEFT_GHOSTS_UPDATED) WEFT_TRY(weft_halo_update(v->vector));
   for (int p = 0; p < layout->part_count; p++) {
@@ -94,7 +94,7 @@ weft_status weft_vector_get_handles(weft_vector *vector, int part, starpu_data_h
                                     starpu_data_handle_t *ghosts, int *worker) {
   WEFT_TRY(weft_vector_check_part(vector, part));
   WEFT_TRY(weft_vector_check_dense(vector));
-  vector->layout->context->handles_exposed = true;
+  WEFT_TRY(weft_turns_expose(vector->layout->context));
   weft_workers_expect_strangers();
   if (owned) *owned = weft_vector_owned(vector, part);
   if (ghosts) *ghosts = weft_vector_ghosts(vector, part);

@@ -4,6 +4,7 @@
 #include "codelets/reduce/codelets.h"
 #include "lib/linalg/blas.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
@@ -12,6 +13,8 @@
 
 /* The Gram matrix of the widest complex vectors. */
 enum { MOST_NUMBERS = 2 * WEFT_MAX_BLOCK * WEFT_MAX_BLOCK };
+
+_Static_assert(sizeof(weft_set_arguments) <= WEFT_TURN_ARGUMENTS, "a turn can carry a scalar's numbers");
 
 static size_t value_count(const weft_scalar *scalar) { return (size_t)scalar->count + WEFT_COLUMN_WRAP + 1; }
 
@@ -72,6 +75,7 @@ weft_status weft_scalar_create(weft_context *context, int count, weft_scalar **s
 
 void weft_scalar_destroy(weft_scalar *scalar) {
   if (!scalar) return;
+  weft_graph_destroy(scalar->setter);
   weft_buffer_destroy(&scalar->value);
   weft_buffer_destroy(&scalar->inbox);
   for (int p = 0; p < scalar->partial_count; p++) weft_buffer_destroy(&scalar->partials[p]);
@@ -117,13 +121,15 @@ weft_status weft_scalar_set(weft_scalar *scalar, const double *values) {
     for (set.count = 0; set.count < WEFT_SET_BATCH && set.first + set.count < total; set.count++)
       set.values[set.count] = set.first + set.count < total - 1 ? values[(set.first + set.count) % scalar->count] : 0;
     const struct starpu_data_descr buffer = {scalar->value.handle, set.first == 0 ? STARPU_W : STARPU_RW};
-    WEFT_TRY(weft_submit(scalar->context, &(weft_task){.codelet = &weft_reduce_set_codelet,
-                                                       .worker = weft_home(scalar->context, 0),
-                                                       .priority = WEFT_PRIORITY_MESSAGE,
-                                                       .arguments = &set,
-                                                       .arguments_size = sizeof set,
-                                                       .buffers = &buffer,
-                                                       .buffer_count = 1}));
+    const weft_task task = {.codelet = &weft_reduce_set_codelet,
+                            .worker = weft_home(scalar->context, 0),
+                            .priority = WEFT_PRIORITY_MESSAGE,
+                            .arguments = &set,
+                            .arguments_size = sizeof set,
+                            .buffers = &buffer,
+                            .buffer_count = 1};
+    WEFT_TRY(total <= WEFT_SET_BATCH ? weft_graph_submit_between(scalar->context, &task, &scalar->setter)
+                                     : weft_submit(scalar->context, &task));
   }
   return WEFT_OK;
 }

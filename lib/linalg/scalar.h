@@ -23,7 +23,8 @@ struct weft_scalar {
   /* For each part: where its reductions go. */
   int partial_count;
   weft_buffer *partials;
-  struct weft_blas *blas; /* once it has served as a matrix */
+  struct weft_graph *setter; /* once it has been set between replays */
+  struct weft_blas *blas;    /* once it has served as a matrix */
 };
 
 /* Fails, naming `call`, unless the scalar exists in `context` and has `count` numbers. */

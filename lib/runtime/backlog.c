@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <time.h>
 
-enum { SLEEP_AT = 4096, WAKE_AT = 2048, PATIENCE_SECONDS = 1 };
+enum { SLEEP_AT = WEFT_BACKLOG_LIMIT, WAKE_AT = SLEEP_AT / 2, PATIENCE_SECONDS = 1 };
 
 /* Not in the backlog, which may be gone by the time that its last task signals. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

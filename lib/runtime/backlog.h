@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 
+enum { WEFT_BACKLOG_LIMIT = 4096 };
+
 /* Starts as {0}. */
 typedef struct {
   atomic_long unfinished;

@@ -83,6 +83,7 @@ void weft_buffer_destroy(weft_buffer *buffer) {
   if (!buffer->handle) return;
   weft_graph_forget(buffer->context, buffer->handle);
   /* Both wait for the tasks. Only borrowed memory needs a copy from another device back. */
+  weft_turns_await(buffer->context, (struct starpu_data_descr){buffer->handle, STARPU_RW});
   weft_workers_need_gpus(1);
   if (buffer->origin == WEFT_MEMORY_BORROWED)
     starpu_data_unregister(buffer->handle);
@@ -100,21 +101,24 @@ void weft_buffer_destroy(weft_buffer *buffer) {
 
 weft_status weft_buffer_acquire(weft_context *context, weft_buffer *buffer, enum starpu_data_access_mode mode) {
   WEFT_TRY(weft_graph_check_may_wait(context));
-  context->last_gate = NULL;
+  weft_turns_await(context, (struct starpu_data_descr){buffer->handle, mode});
   weft_workers_need_gpus(1);
   const int error = starpu_data_acquire_on_node(buffer->handle, starpu_data_get_home_node(buffer->handle), mode);
   weft_workers_need_gpus(-1);
   WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU could not bring data home (error %d)", error);
+  context->turns.ordinary++;
   return WEFT_OK;
 }
 
 weft_status weft_buffer_test(weft_buffer *buffer, bool *ready) {
   WEFT_TRY(weft_graph_check_may_wait(buffer->context));
-  *ready = starpu_data_acquire_on_node_try(buffer->handle, STARPU_ACQUIRE_NO_NODE, STARPU_R) == 0;
+  *ready = !weft_turns_hold(buffer->context, (struct starpu_data_descr){buffer->handle, STARPU_R}) &&
+           starpu_data_acquire_on_node_try(buffer->handle, STARPU_ACQUIRE_NO_NODE, STARPU_R) == 0;
   if (*ready) starpu_data_release_on_node(buffer->handle, STARPU_ACQUIRE_NO_NODE);
   return WEFT_OK;
 }
 
 void weft_buffer_release(weft_buffer *buffer) {
+  buffer->context->turns.ordinary--;
   starpu_data_release_on_node(buffer->handle, starpu_data_get_home_node(buffer->handle));
 }

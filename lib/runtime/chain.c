@@ -178,6 +178,7 @@ weft_status weft_chain_create(weft_node *node, weft_task *task) {
   WEFT_NEW(pool, chain->interfaces, most);
 #ifdef WEFT_HAVE_CUDA
   WEFT_NEW(pool, chain->addresses, chain->buffer_count);
+  chain->uncapturable = node->graph->varies;
 #endif
   return WEFT_OK;
 }

@@ -63,6 +63,7 @@ static weft_status stop(weft_context *context, weft_status status) {
   MPI_Comm_free(&context->node_comm);
   MPI_Comm_free(&context->message_comm);
   MPI_Comm_free(&context->comm);
+  weft_pool_free(&context->turns.pool);
   free(context);
   return status;
 }

@@ -9,6 +9,7 @@
 #include "lib/runtime/monitor.h"
 #include "lib/runtime/placement.h"
 #include "lib/runtime/trace/hooks.h"
+#include "lib/runtime/turns.h"
 
 #include <starpu.h>
 
@@ -33,9 +34,8 @@ struct weft_context {
 
   struct weft_graph *graphs;    /* all that exist */
   struct weft_graph *recording; /* the innermost that is being recorded */
-  struct weft_gate *last_gate;  /* of the last replay, if no other work has been submitted since */
-  bool handles_exposed;         /* the application may submit tasks that Weft does not see */
-  uint32_t lottery;             /* picks one task in 16, in step with no loop */
+  weft_turns turns;
+  uint32_t lottery; /* picks one task in 16, in step with no loop */
 
   weft_buffer alarm; /* one pinned int, used outside StarPU */
   weft_watcher *watchers;

@@ -21,6 +21,11 @@ weft_status weft_graph_unroll(weft_graph *graph);
  * graph has one. Submits tasks and returns at once. */
 weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition);
 
+/* weft_submit() for one of Weft's tasks that changes what graphs read, and that differs from call to call only in its
+ * arguments, of at most WEFT_TURN_ARGUMENTS bytes. It runs as a replay of `*kept`, which starts as NULL and which the
+ * caller destroys, so that the replays around it need nothing from StarPU. */
+weft_status weft_graph_submit_between(weft_context *context, const weft_task *task, weft_graph **kept);
+
 /* Fails while a graph is being recorded. */
 weft_status weft_graph_check_may_wait(const weft_context *context);
 

@@ -1,5 +1,5 @@
 /* The inside of a graph. graph_record.c collects its steps, graph_plan.c groups them into nodes and finds their
- * dependencies, and graph_run.c runs them. */
+ * dependencies, graph_run.c runs them, and turns.c says when. */
 #ifndef WEFT_RUNTIME_GRAPH_PARTS_H
 #define WEFT_RUNTIME_GRAPH_PARTS_H
 
@@ -8,6 +8,7 @@
 #include "lib/runtime/runner.h"
 #include "lib/runtime/task.h"
 #include "lib/runtime/trace/hooks.h"
+#include "lib/runtime/turns.h"
 
 #include <stdatomic.h>
 
@@ -62,12 +63,15 @@ struct weft_graph {
   weft_node *nodes;
   weft_node **roots;
 
-  struct weft_gate *gate; /* the latest */
+  bool varies; /* the arguments of its only step, from one replay to the next */
 
-  /* The replay that is running. It has a gate, or else is a node of another graph. */
+  uint64_t bit, rivals; /* see turns.c */
+  const weft_turn *latest;
+
+  /* The replay that is running. It has a turn, or else is a node of another graph. */
   atomic_int sinks_left;
   const volatile int *condition;
-  struct weft_gate *running_gate;
+  weft_turn *turn;
   weft_node *parent;
   uint16_t phase; /* in the trace, of the steps that have none of their own */
 };
@@ -78,8 +82,8 @@ weft_status weft_graph_plan(weft_graph *graph);
 weft_status weft_graph_equip(weft_graph *graph);
 void weft_graph_strip(weft_graph *graph);
 
-/* Submits one replay, or with a condition as many as that asks for. */
-weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition);
+/* From any thread, once the turn has come. */
+void weft_graph_start(weft_turn *turn);
 
 /* For the graph's only node, while it runs: takes on up to `most` of the replays that would follow directly. */
 long weft_graph_claim_passes(weft_graph *graph, long most);

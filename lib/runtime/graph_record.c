@@ -72,7 +72,8 @@ static weft_status check_whole(const weft_graph *graph) {
 static weft_status complete(weft_graph *graph) {
   WEFT_TRY(check_whole(graph));
   WEFT_TRY(weft_graph_plan(graph));
-  return weft_graph_equip(graph);
+  WEFT_TRY(weft_graph_equip(graph));
+  return weft_turns_admit(graph);
 }
 
 weft_status weft_graph_close(weft_context *context, weft_status status, weft_graph **graph) {
@@ -136,7 +137,7 @@ weft_status weft_graph_repeat(weft_graph *graph, const volatile int *condition) 
   weft_graph *recording = graph->context->recording;
   weft_trace *trace = graph->context->trace;
   if (!recording && trace && weft_trace_unrolls(trace)) return weft_trace_unroll(trace, graph, condition);
-  if (!recording) return weft_graph_launch(graph, condition);
+  if (!recording) return weft_turns_launch(graph, condition, NULL, 0);
   const weft_task task = {
       .worker = sole_gpu(graph, condition), .buffers = graph->buffers, .buffer_count = graph->buffer_count};
   WEFT_TRY(append(recording, (weft_step){.task = task, .child = graph, .condition = condition}));
@@ -164,6 +165,24 @@ static bool uses(const weft_graph *graph, starpu_data_handle_t handle) {
   return false;
 }
 
+static bool any_uses(const weft_context *context, starpu_data_handle_t handle) {
+  const weft_graph *graph = context->graphs;
+  while (graph && !uses(graph, handle)) graph = graph->next;
+  return graph;
+}
+
+weft_status weft_graph_submit_between(weft_context *context, const weft_task *task, weft_graph **kept) {
+  const bool unrolls = context->trace && weft_trace_unrolls(context->trace);
+  if (context->recording || unrolls || context->turns.exposed || !(*kept || any_uses(context, task->buffers->handle)))
+    return weft_submit(context, task);
+  if (!*kept) {
+    WEFT_TRY(weft_graph_open(context));
+    context->recording->varies = true;
+    WEFT_TRY(weft_graph_close(context, weft_submit(context, task), kept));
+  }
+  return weft_turns_launch(*kept, NULL, task->arguments, task->arguments_size);
+}
+
 void weft_graph_forget(weft_context *context, const void *object) {
   for (weft_graph *graph = context->graphs; graph; graph = graph->next)
     graph->broken |= has_note(graph, object) || uses(graph, (starpu_data_handle_t)object);
@@ -183,6 +202,7 @@ void weft_graph_destroy(weft_graph *graph) {
   while (*link != graph) link = &(*link)->next;
   *link = graph->next;
   weft_buffer_destroy(&graph->token); /* waits for the replays */
+  weft_turns_dismiss(graph);
   weft_graph_strip(graph);
   for (const weft_step *step = graph->first_step; step; step = step->next) weft_graph_destroy(step->child);
   weft_pool_free(&graph->pool);

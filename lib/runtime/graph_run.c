@@ -1,24 +1,9 @@
-/* Replays a graph. Whichever thread finishes a node counts down its successors and starts those that are ready.
- *
- * StarPU orders a replay with other work through its gate: an empty task on all the graph's handles, which starts the
- * replay when it is ready and is held open until the end. Replays that follow each other directly share one gate. */
+/* Replays a graph. Whichever thread finishes a node counts down its successors and starts those that are ready. */
 #include "lib/runtime/chain.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/pending.h"
 
-#include <stdlib.h>
-
-enum { GATE_WEIGHT = 128 }; /* in the backlog */
-
-typedef struct weft_gate {
-  weft_graph *graph;
-  weft_backlog *backlog;
-  struct starpu_task *task;
-  const volatile int *condition;
-  atomic_long passes;    /* still to end; once 0, it stays 0 */
-  atomic_int references; /* from its task, and from its graph while it is the latest */
-  uint16_t phase;
-} weft_gate;
+#include <string.h>
 
 static void start_node(weft_node *node);
 static void finish_node(void *node);
@@ -30,19 +15,19 @@ static void start_pass(weft_graph *graph) {
 }
 
 static void end_replay(weft_graph *graph) {
-  if (!graph->running_gate) {
+  if (!graph->turn) {
     finish_node(graph->parent);
     return;
   }
   weft_runners_expect(-1);
-  starpu_task_end_dep_release(graph->running_gate->task);
+  weft_turn_end(graph->turn);
 }
 
-static void begin_replay(weft_graph *graph, const volatile int *condition, weft_gate *gate, weft_node *parent) {
+static void begin_replay(weft_graph *graph, const volatile int *condition, weft_turn *turn, weft_node *parent) {
   graph->condition = condition;
-  graph->running_gate = gate;
+  graph->turn = turn;
   graph->parent = parent;
-  graph->phase = gate ? gate->phase : weft_trace_phase(parent->steps[0]->label, parent->graph->phase);
+  graph->phase = turn ? turn->phase : weft_trace_phase(parent->steps[0]->label, parent->graph->phase);
   if (!condition || *condition)
     start_pass(graph);
   else
@@ -50,8 +35,8 @@ static void begin_replay(weft_graph *graph, const volatile int *condition, weft_
 }
 
 static void end_pass(weft_graph *graph) {
-  const bool again = graph->condition ? *graph->condition
-                                      : graph->running_gate && atomic_fetch_sub(&graph->running_gate->passes, 1) > 1;
+  const bool again =
+      graph->condition ? *graph->condition : graph->turn && atomic_fetch_sub(&graph->turn->passes, 1) > 1;
   if (again)
     start_pass(graph);
   else
@@ -59,9 +44,9 @@ static void end_pass(weft_graph *graph) {
 }
 
 long weft_graph_claim_passes(weft_graph *graph, long most) {
-  if (graph->condition || !graph->running_gate) return 0;
-  const long waiting = atomic_load(&graph->running_gate->passes) - 1, claimed = waiting < most ? waiting : most;
-  atomic_fetch_sub(&graph->running_gate->passes, claimed);
+  if (graph->condition || !graph->turn) return 0;
+  const long waiting = atomic_load(&graph->turn->passes) - 1, claimed = waiting < most ? waiting : most;
+  atomic_fetch_sub(&graph->turn->passes, claimed);
   return claimed;
 }
 
@@ -135,65 +120,16 @@ weft_status weft_graph_equip(weft_graph *graph) {
   return WEFT_OK;
 }
 
-static void drop_gate(weft_gate *gate) {
-  if (gate && atomic_fetch_sub(&gate->references, 1) == 1) free(gate);
-}
-
 void weft_graph_strip(weft_graph *graph) {
-  if (graph->context->last_gate == graph->gate) graph->context->last_gate = NULL;
-  drop_gate(graph->gate);
   for (int n = 0; n < graph->node_count; n++) {
     weft_reusable_task_destroy(&graph->nodes[n].task);
     weft_chain_destroy(graph->nodes[n].chain);
   }
 }
 
-static void gate_opened(void *argument) {
-  weft_gate *gate = argument;
+void weft_graph_start(weft_turn *turn) {
+  if (turn->arguments_size)
+    memcpy((void *)turn->graph->first_step->task.arguments, turn->arguments, turn->arguments_size);
   weft_runners_expect(1);
-  begin_replay(gate->graph, gate->condition, gate, NULL);
-}
-
-static void gate_closed(void *argument) {
-  weft_gate *gate = argument;
-  weft_backlog *backlog = gate->backlog;
-  drop_gate(gate);
-  weft_backlog_remove(backlog, GATE_WEIGHT);
-}
-
-static bool join_last_gate(const weft_graph *graph) {
-  weft_gate *gate = graph->gate;
-  if (!gate || gate != graph->context->last_gate || gate->condition || graph->context->handles_exposed) return false;
-  long passes = atomic_load(&gate->passes);
-  while (passes > 0)
-    if (atomic_compare_exchange_weak(&gate->passes, &passes, passes + 1)) return true;
-  return false;
-}
-
-weft_status weft_graph_launch(weft_graph *graph, const volatile int *condition) {
-  static struct starpu_codelet codelet = {
-      .name = "gate", .where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS};
-  if (!condition && join_last_gate(graph)) return WEFT_OK;
-  weft_context *context = graph->context;
-  struct starpu_task *task = NULL;
-  WEFT_TRY(weft_task_make(&(weft_task){.foreign = &codelet,
-                                       .worker = WEFT_ANY_WORKER,
-                                       .buffers = graph->buffers,
-                                       .buffer_count = graph->buffer_count},
-                          &task));
-  weft_gate *gate = malloc(sizeof *gate);
-  if (!gate) {
-    weft_task_discard(task);
-    return WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for a replay");
-  }
-  *gate = (weft_gate){graph, &context->backlog, task, condition, 1, 2, 0};
-  if (context->trace) gate->phase = weft_trace_label_now(context->trace, NULL).phase;
-  drop_gate(graph->gate);
-  context->last_gate = graph->gate = gate;
-  task->prologue_callback_func = gate_opened;
-  task->prologue_callback_pop_func = NULL;
-  task->callback_func = gate_closed;
-  task->prologue_callback_arg = task->callback_arg = gate;
-  starpu_task_end_dep_add(task, 1);
-  return weft_submit_made(context, task, GATE_WEIGHT);
+  begin_replay(turn->graph, turn->condition, turn, NULL);
 }

@@ -67,7 +67,7 @@ static void run_jobs(void *buffers[], void *arguments) {
 weft_status weft_runners_start(void) {
   static struct starpu_codelet codelet = {.name = "replay", .cpu_funcs = {run_jobs}};
   for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
-    const weft_task task = {.foreign = &codelet, .worker = worker, .priority = WEFT_PRIORITY_BORDER};
+    const weft_task task = {.foreign = &codelet, .worker = worker};
     WEFT_TRY(weft_reusable_task_make(&task, NULL, NULL, &runners[worker].task));
     atomic_store(&runners[worker].running, false);
   }
@@ -82,8 +82,10 @@ void weft_runner_post(int worker, weft_job *job) {
   }
   job->next = atomic_load_explicit(&target->inbox, memory_order_relaxed);
   while (!atomic_compare_exchange_weak(&target->inbox, &job->next, job)) continue;
-  if (!atomic_load(&target->running) && !atomic_exchange(&target->running, true))
-    weft_reusable_task_submit(&target->task);
+  if (atomic_load(&target->running) || atomic_exchange(&target->running, true)) return;
+  /* StarPU allocates a queue for any priority but the lowest. */
+  target->task.priority = weft_workers_contested(worker) ? WEFT_PRIORITY_BORDER : WEFT_PRIORITY_INTERIOR;
+  weft_reusable_task_submit(&target->task);
 }
 
 void weft_runners_expect(int change) { atomic_fetch_add(&expected, change); }

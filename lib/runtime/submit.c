@@ -10,9 +10,11 @@ int weft_home(const weft_context *context, int part) { return context->homes[par
 
 bool weft_home_is_gpu(const weft_context *context, int part) { return weft_worker_is_gpu(weft_home(context, part)); }
 
-static void finished(void *context) {
+static void finished(void *argument) {
+  weft_context *context = argument;
   weft_alarm_check_launches(context);
-  weft_backlog_remove(&((weft_context *)context)->backlog, 1);
+  context->turns.ordinary--;
+  weft_backlog_remove(&context->backlog, 1);
 }
 
 /* A StarPU with FxT keeps 32 bytes for every task that has read a handle, until one uses it in another mode. For data
@@ -21,7 +23,7 @@ static void finished(void *context) {
 static void forget_readers(weft_context *context, struct starpu_task *task) {
 #ifdef STARPU_USE_FXT
   context->lottery = context->lottery * 1664525 + 1013904223;
-  if (context->lottery >> 28 || context->handles_exposed || (context->trace && weft_trace_unrolls(context->trace)))
+  if (context->lottery >> 28 || context->turns.exposed || (context->trace && weft_trace_unrolls(context->trace)))
     return;
   for (int i = 0; i < task->nbuffers; i++) {
     starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
@@ -35,26 +37,35 @@ static void forget_readers(weft_context *context, struct starpu_task *task) {
 #endif
 }
 
-weft_status weft_submit_made(weft_context *context, struct starpu_task *task, int weight) {
-  weft_backlog_add(&context->backlog, weight);
+weft_status weft_submit_made(weft_context *context, struct starpu_task *task) {
+  weft_backlog_add(&context->backlog, 1);
   forget_readers(context, task);
   const int error = starpu_task_submit(task);
   if (error == 0) return WEFT_OK;
-  weft_backlog_remove(&context->backlog, weight);
   weft_error_set("no worker can run the codelet %s (StarPU error %d)", task->cl->name ? task->cl->name : "unnamed",
                  error);
-  weft_task_discard(task);
+  /* It may depend on a trigger, which would reach it even if it were destroyed. So it goes on as an empty task. */
+  task->cl = NULL;
+  task->where = -1;
+  task->execute_on_a_specific_worker = 0;
+  task->prologue_callback_func = task->prologue_callback_pop_func = NULL;
+  (void)!starpu_task_submit(task);
   return WEFT_ERROR_RUNTIME;
+}
+
+weft_status weft_submit_ordinary(weft_context *context, struct starpu_task *task) {
+  task->callback_func = finished;
+  task->callback_arg = context;
+  weft_turns_precede(context, task);
+  context->turns.ordinary++;
+  return weft_submit_made(context, task);
 }
 
 weft_status weft_submit_now(weft_context *context, const weft_task *task) {
   struct starpu_task *made = NULL;
   WEFT_TRY(weft_task_make(task, &made));
   if (context->trace) weft_trace_watch_task(context->trace, made, task);
-  made->callback_func = finished;
-  made->callback_arg = context;
-  context->last_gate = NULL;
-  return weft_submit_made(context, made, 1);
+  return weft_submit_ordinary(context, made);
 }
 
 weft_status weft_submit(weft_context *context, const weft_task *task) {

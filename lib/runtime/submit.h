@@ -35,8 +35,10 @@ weft_status weft_submit(weft_context *context, const weft_task *task);
 /* Past any recording: for set-up work, which is to happen once. */
 weft_status weft_submit_now(weft_context *context, const weft_task *task);
 
-/* Takes over a task from weft_task_make(), whose callback removes `weight` from the backlog. */
-weft_status weft_submit_made(weft_context *context, struct starpu_task *task, int weight);
+/* These take over a task from weft_task_make(). The first orders it with replays and gives it a callback. For the
+ * second the caller does so, and the callback removes 1 from the backlog. */
+weft_status weft_submit_ordinary(weft_context *context, struct starpu_task *task);
+weft_status weft_submit_made(weft_context *context, struct starpu_task *task);
 
 /* The worker that part `part` of any layout lives on. */
 int weft_home(const weft_context *context, int part);

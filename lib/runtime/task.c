@@ -83,6 +83,7 @@ weft_status weft_task_make(const weft_task *description, struct starpu_task **ta
 
 weft_status weft_reusable_task_make(const weft_task *description, void (*finished)(void *), void *argument,
                                     weft_reusable_task *task) {
+  task->priority = description->priority;
   for (int i = 0; i < 2; i++) {
     WEFT_TRY(weft_task_make(description, &task->tasks[i]));
     struct starpu_task *made = task->tasks[i];
@@ -104,6 +105,7 @@ bool weft_reusable_task_submit(weft_reusable_task *task) {
   struct starpu_task *next = task->tasks[task->submissions++ % 2];
   free((void *)next->dyn_interfaces); /* StarPU makes a new list at each submission, and frees only the last */
   next->dyn_interfaces = NULL;
+  next->priority = (int)task->priority;
   if (starpu_task_submit(next) == 0) return true;
   task->submissions--;
   return false;

@@ -15,6 +15,7 @@ void weft_task_discard(struct starpu_task *task);
 typedef struct {
   struct starpu_task *tasks[2];
   unsigned long submissions;
+  weft_priority priority; /* of the next submission */
 } weft_reusable_task;
 
 /* `finished` is optional. Destroy the task even if this fails. */

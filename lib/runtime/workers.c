@@ -63,6 +63,8 @@ bool weft_workers_announced(int worker) {
   return atomic_load(&workers.each[worker].announced) > 0 || atomic_load(&workers.movable) > 0;
 }
 
+bool weft_workers_contested(int worker) { return workers.strangers || weft_workers_announced(worker); }
+
 void weft_workers_need_gpus(int change) {
   atomic_fetch_add(&workers.gpus_needed, change);
   for (int w = 0; change > 0 && w < workers.count && weft_worker_is_gpu(w); w++)

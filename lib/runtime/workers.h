@@ -17,6 +17,9 @@ void weft_workers_expect_strangers(void);
 
 bool weft_workers_announced(int worker);
 
+/* Whether any task may be ready for the worker, announced or not. */
+bool weft_workers_contested(int worker);
+
 /* Keeps the GPU drivers awake while `change` sums to more than 0, for transfers that no task accounts for. */
 void weft_workers_need_gpus(int change);
 

@@ -182,10 +182,13 @@ START_TEST(a_codelet_that_refuses_its_worker_fails_the_replay)
   TEST_OK(weft_layout_create_even(test_context(), 10, &layout));
   weft_vector *x = filled_vector(layout, 1, NULL);
   TEST_OK(weft_graph_begin(test_context()));
-  TEST_OK(weft_vector_map(
-      &(weft_map){&codelet, 1, &(weft_map_vector){x, WEFT_READ_WRITE, WEFT_GHOSTS_UNUSED}, .fusable = true}));
+  const weft_map map = {&codelet, 1, &(weft_map_vector){x, WEFT_READ_WRITE, WEFT_GHOSTS_UNUSED}, .fusable = true};
+  for (int i = 0; i < 1000; i++) TEST_OK(weft_vector_combine(0.5, x, 0.5, x, x));
+  TEST_OK(weft_vector_map(&map));
   TEST_OK(weft_graph_end(test_context(), &graph));
+  TEST_OK(weft_wait(test_context()));
   TEST_OK(weft_graph_replay(graph));
+  TEST_FAILS(weft_vector_map(&map), WEFT_ERROR_RUNTIME, "no worker can run the codelet picky");
   TEST_FAILS(weft_wait(test_context()), WEFT_ERROR_RUNTIME, "no worker can run the codelet picky");
   weft_graph_destroy(graph);
   weft_vector_destroy(x);
@@ -324,9 +327,9 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("application");
   TCase *tests = tcase_create("application");
   tcase_add_loop_test(tests, maps_exchange_ghosts, 0, 3);
+  tcase_add_test(tests, a_codelet_that_refuses_its_worker_fails_the_replay); /* while no handle is known */
   tcase_add_test(tests, plain_starpu_tasks_fall_between_replays);
   tcase_add_test(tests, destroying_waits_for_tasks_in_flight);
-  tcase_add_test(tests, a_codelet_that_refuses_its_worker_fails_the_replay);
   tcase_add_test(tests, a_task_can_list_a_vector_many_times);
   tcase_add_test(tests, a_kernel_that_does_not_start_is_an_error);
   tcase_add_test(tests, throttling_never_deadlocks_and_futures_can_be_tested);

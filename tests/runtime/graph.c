@@ -106,6 +106,50 @@ START_TEST(replays_keep_the_bits)
 }
 END_TEST
 
+/* Long runs of replays and of changes to a scalar, with few other calls between them, so that most have no gate.
+ * Without `graphs` it makes their calls directly. Returns the sum of the scalars that it read on the way. */
+static double mix_calls(const workspace *w, weft_graph **graphs, int count, uint64_t seed) {
+  test_random random = {seed};
+  double sum = 0;
+  for (int i = 0; i < 300; i++) {
+    const int call = (int)test_random_integer(&random, 0, 19), g = (int)test_random_integer(&random, 0, count - 1);
+    double numbers[BLOCK] = {i, 100, -g};
+    if (call < 2)
+      TEST_OK(weft_scalar_get(w->scalars[g % SCALARS], numbers));
+    else if (call < 6)
+      TEST_OK(weft_scalar_set(w->scalars[g % SCALARS], numbers));
+    else if (call < 7 || !graphs)
+      call_at_random(w, 100 * seed + g, 1 + g % 3);
+    else
+      TEST_OK(weft_graph_replay(graphs[g]));
+    sum += numbers[0];
+  }
+  return sum;
+}
+
+/* There may be more graphs than a context has bits for. */
+START_TEST(replays_keep_their_order_among_all_calls)
+{
+  enum { MOST_GRAPHS = 80 };
+  const int count = _i % 2 ? MOST_GRAPHS : 5;
+  picture p = picture_create(&(test_random){(uint64_t)_i}, NAMED_BY_FIRST, _i % 4 < 2 ? 50 : 3000);
+  workspace direct = workspace_create(p.layout), replayed = workspace_create(p.layout);
+  weft_graph *graphs[MOST_GRAPHS];
+  for (int g = 0; g < count; g++) {
+    TEST_OK(weft_graph_begin(test_context()));
+    call_at_random(&replayed, 100 * _i + g, 1 + g % 3);
+    TEST_OK(weft_graph_end(test_context(), &graphs[g]));
+  }
+  const double expected = mix_calls(&direct, NULL, count, _i);
+  ck_assert_double_eq(mix_calls(&replayed, graphs, count, _i), expected);
+  for (int v = 0; v < VECTORS; v++) assert_same_vectors(direct.vectors[v], replayed.vectors[v]);
+  for (int g = 0; g < count; g++) weft_graph_destroy(graphs[g]);
+  workspace_destroy(&replayed);
+  workspace_destroy(&direct);
+  picture_destroy(&p);
+}
+END_TEST
+
 /* y = (2 + shift + U'U) x, where U copies owned entries to their ghosts: a diagonal matrix, applied through messages.
  */
 static weft_status apply(void *shift, weft_vector *x, weft_vector *y) {
@@ -216,6 +260,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("graph");
   TCase *tests = tcase_create("graph");
   tcase_add_loop_test(tests, replays_keep_the_bits, 0, 12);
+  tcase_add_loop_test(tests, replays_keep_their_order_among_all_calls, 0, 8);
   tcase_add_test(tests, solves_can_be_recorded);
   tcase_add_test(tests, chains_fuse_but_keep_overlap);
   tcase_add_test(tests, misuse_is_refused);

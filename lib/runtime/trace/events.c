@@ -136,7 +136,7 @@ void weft_trace_message(weft_trace *trace, bool done, const char *purpose, bool 
 }
 
 static void note_phase(weft_trace *trace, weft_event_kind kind) {
-  trace->context->last_gate = NULL; /* replays that share a gate share a phase */
+  trace->context->turns.last = NULL; /* replays that share a turn share a phase */
   weft_lane_append(
       trace->application,
       (weft_trace_record){.kind = (uint16_t)kind, .time = weft_trace_now(), .name = trace->phases[trace->depth].name});

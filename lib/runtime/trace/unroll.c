@@ -23,12 +23,12 @@ static weft_status submit_steps(weft_trace *trace, const weft_graph *graph) {
   weft_status status = WEFT_OK;
   for (const weft_step *step = graph->first_step; step && status == WEFT_OK; step = step->next) {
     trace->unrolled_phase = weft_trace_phase(step->label, outer);
-    trace->context->last_gate = NULL;
+    trace->context->turns.last = NULL;
     status =
         step->child ? weft_graph_repeat(step->child, step->condition) : weft_submit_now(trace->context, &step->task);
   }
   trace->unrolled_phase = outer;
-  trace->context->last_gate = NULL;
+  trace->context->turns.last = NULL;
   return status;
 }
 
@@ -39,5 +39,5 @@ weft_status weft_trace_unroll(weft_trace *trace, weft_graph *graph, const volati
     if (!*condition) return WEFT_OK;
     WEFT_TRY(submit_steps(trace, graph));
   }
-  return weft_graph_launch(graph, condition);
+  return weft_turns_launch(graph, condition, NULL, 0);
 }
