@@ -1,9 +1,10 @@
 /* The program as an MPI job: its start, and its end when some rank fails. */
 #include "apps/weft/job.h"
 
+#include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { PATIENCE_SECONDS = 30 }; /* the others may still be writing files */
 
@@ -35,13 +36,26 @@ static int exit_status_of(weft_status status) {
   return refused ? EXIT_BAD_INPUT : EXIT_RUN_FAILED;
 }
 
+/* Whether the request ends within `patience` seconds. MPI_Wait() may keep the core from a rank that shares it. */
+static bool await(MPI_Request *request, double patience) {
+  const double since = MPI_Wtime();
+  int done = 0;
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done && MPI_Wtime() - since < patience)
+    sched_yield();
+  return done;
+}
+
+int combine_wishes(weft_context *context, int wishes) {
+  MPI_Request request;
+  MPI_Iallreduce(MPI_IN_PLACE, &wishes, 1, MPI_INT, MPI_BOR, weft_comm(context), &request);
+  await(&request, INFINITY);
+  return wishes;
+}
+
 weft_status meet_ranks(weft_context *context, weft_status status) {
   MPI_Request request;
   MPI_Ibarrier(meeting, &request);
-  const double since = MPI_Wtime();
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
-    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
-    if (status == WEFT_OK || MPI_Wtime() - since < PATIENCE_SECONDS) continue;
+  if (!await(&request, status == WEFT_OK ? (double)INFINITY : PATIENCE_SECONDS)) {
     fprintf(stderr, "weft: rank %d: %s\n", own_rank(), weft_error_message());
     MPI_Abort(MPI_COMM_WORLD, exit_status_of(status));
   }

@@ -9,6 +9,9 @@ enum { EXIT_DONE, EXIT_RUN_FAILED, EXIT_BAD_INPUT };
 void start_job(int *argc, char ***argv);
 void end_job(void);
 
+/* The bits that any rank has set. Collective. */
+int combine_wishes(weft_context *context, int wishes);
+
 /* weft_agree() after a command. A rank that failed alone within a step leaves the others waiting for its messages. So
  * if they do not come soon, it prints its error and aborts the job. */
 weft_status meet_ranks(weft_context *context, weft_status status);

@@ -4,9 +4,9 @@
  * that was restarted leaves the files of one that was not. */
 #include "apps/weft/run.h"
 #include "apps/weft/command.h"
+#include "apps/weft/job.h"
 
 #include <math.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -85,13 +85,10 @@ static weft_status consider_checkpoint(job *run, bool *stopping) {
   const double interval = run->setup->checkpoint_interval;
   const bool ended = weft_flame_time(run->flame) == run->setup->end_time;
   const bool due = interval > 0 && (ended || MPI_Wtime() - run->last_checkpoint >= interval);
-  const int wishes[] = {due, stop_signal != 0};
-  int agreed[2];
-  MPI_Request request;
-  MPI_Iallreduce(wishes, agreed, 2, MPI_INT, MPI_MAX, weft_comm(run->context), &request);
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) sched_yield();
-  *stopping = agreed[1];
-  return agreed[0] || agreed[1] ? write_checkpoint(run) : WEFT_OK;
+  enum { SAVE = 1, STOP = 2 };
+  const int wishes = combine_wishes(run->context, (due ? SAVE : 0) | (stop_signal ? STOP : 0));
+  *stopping = wishes & STOP;
+  return wishes ? write_checkpoint(run) : WEFT_OK;
 }
 
 /* Steps end at the times of the fields. A row of the history is written at the first step that reaches its time. */
@@ -209,7 +206,6 @@ static weft_status run_case(const command_line *line) {
   const struct sigaction stop = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
   sigaction(SIGTERM, &stop, NULL);
   sigaction(SIGUSR1, &stop, NULL);
-  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); /* a file at its limit is a write's error */
   job run = {.context = line->context, .folder = {line->context, .lock = -1}};
   const weft_status status = simulate(line, &run);
   history_free(&run.table);

@@ -5,17 +5,31 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 MPI_Comm weft_ranks_of(const weft_context *context) { return context->comm; }
 
-void weft_ranks_wait(MPI_Request *request) {
+/* Whether the request ends within `patience` seconds. A long wait is for a rank that has other work, and sleeps. */
+static bool await(MPI_Request *request, double patience) {
+  const double since = MPI_Wtime(), sleep_after = 0.1;
   int done = 0;
-  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) sched_yield();
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
+    const double waited = MPI_Wtime() - since;
+    if (waited > patience) break;
+    if (waited < sleep_after)
+      sched_yield();
+    else
+      nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+  }
+  return done;
 }
+
+void weft_ranks_wait(MPI_Request *request) { await(request, INFINITY); }
 
 void weft_ranks_allreduce(MPI_Comm comm, void *values, int count, MPI_Datatype type, MPI_Op op) {
   MPI_Request request;
@@ -63,10 +77,7 @@ static bool others_come(MPI_Comm comm, int *first) {
   MPI_Request request;
   lowest = *first;
   MPI_Iallreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, comm, &request);
-  const double since = MPI_Wtime();
-  int done = 0;
-  while (MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done && MPI_Wtime() - since < PATIENCE)
-    sched_yield();
+  const bool done = await(&request, PATIENCE);
   *first = lowest;
   return done;
 }

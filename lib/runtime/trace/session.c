@@ -153,22 +153,12 @@ static weft_status export_all(const weft_trace *trace, bool with_fxt) {
   return fxt != WEFT_OK ? fxt : own;
 }
 
-/* Leaves the cores to the ranks that export. */
-static void sleep_until_all_come(MPI_Comm comm) {
-  MPI_Request request;
-  MPI_Ibarrier(comm, &request);
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
-    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
-}
-
 static weft_status write_files(weft_trace *trace) {
   weft_context *context = trace->context;
   WEFT_TRY_ALL(context, weft_journal_end(trace->journal, trace->last));
   int stopped = !starpu_is_initialized(); /* only then has it written FxT's files */
   weft_ranks_allreduce(context->comm, &stopped, 1, MPI_INT, MPI_MIN);
-  const weft_status status = export_all(trace, trace->fxt.used && stopped);
-  sleep_until_all_come(context->comm);
-  return weft_agree(context, status);
+  return weft_agree(context, export_all(trace, trace->fxt.used && stopped));
 }
 
 weft_status weft_trace_finish(weft_trace *trace, weft_status status) {
