@@ -13,7 +13,8 @@ int weft_cells_record_size(const weft_cells *cells) {
   return WEFT_RECORD_STATE + cells->problem.arguments.block + cells->problem.arguments.forcing_block;
 }
 
-weft_status weft_cells_make_work(const weft_cells *cells, bool on_gpu, weft_buffer *work) {
+/* The work space of a job that may run on a GPU, or else only on CPUs. */
+static weft_status make_work(const weft_cells *cells, bool on_gpu, weft_buffer *work) {
   enum { WIDEST_VECTOR = 8 };
   const weft_job_settings *settings = &cells->problem.arguments.settings;
   const int off_chip = on_gpu && !settings->shape.on_chip ? settings->shape.groups * settings->shape.group_cells : 0;
@@ -25,7 +26,7 @@ static weft_status equip_batch(const weft_cells *cells, weft_pool *pool, weft_ba
   const weft_batch_place *place = &batch->place;
   const bool imported = place->part == WEFT_IMPORTED;
   if (place->in_place) return WEFT_OK;
-  if (imported || place->peer == WEFT_NO_PEER) WEFT_TRY(weft_cells_make_work(cells, imported, &batch->work));
+  if (imported || place->peer == WEFT_NO_PEER) WEFT_TRY(make_work(cells, imported, &batch->work));
   WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_PINNED, (size_t)place->selection.count,
                               (size_t)weft_cells_record_size(cells) * sizeof(double), &batch->records));
   if (place->peer == WEFT_NO_PEER) return WEFT_OK;
@@ -97,7 +98,7 @@ static weft_status make_part(weft_cells *cells, int index) {
   WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_PINNED, tally_bytes, 1, &part->tally));
   for (weft_local cell = 0; cell < part->count; cell++) ((int32_t *)part->order.host)[cell] = cell;
   memset(part->outcomes.host, 0, count * sizeof(double));
-  return weft_cells_make_work(cells, weft_home_is_gpu(cells->context, index), &part->work);
+  return make_work(cells, weft_home_is_gpu(cells->context, index), &part->work);
 }
 
 static weft_status take_options(const weft_cell_options *options, weft_job_settings *settings) {

@@ -105,9 +105,6 @@ weft_status weft_arrangement_equip(const weft_cells *cells, weft_arrangement *ar
 /* Waits for its tasks. */
 void weft_arrangement_free(weft_arrangement *arrangement);
 
-/* The work space of a job that may run on a GPU, or else only on CPUs. */
-weft_status weft_cells_make_work(const weft_cells *cells, bool on_gpu, weft_buffer *work);
-
 /* The doubles in a batch's record of one cell. */
 int weft_cells_record_size(const weft_cells *cells);
 

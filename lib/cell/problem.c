@@ -2,12 +2,13 @@
 #include "lib/cell/cells.h"
 #include "lib/cell/shape.h"
 #include "lib/runtime/error.h"
+#include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
+#include <stdlib.h>
 #include <weft/problem.h>
 
 struct weft_problem {
-  weft_pool pool;
   weft_cells cells;
 };
 
@@ -46,13 +47,11 @@ weft_status weft_problem_create(weft_layout *layout, const weft_problem_options 
   WEFT_REQUIRE(options);
   WEFT_REQUIRE(problem);
   *problem = NULL;
-  weft_pool pool = {0};
-  weft_problem *made = weft_pool_allocate(&pool, 1, sizeof *made);
+  weft_problem *made = NULL;
+  WEFT_NEW_ON_ALL(weft_layout_context(layout), made);
   weft_cell_problem described = {0};
-  weft_cells unused;
-  weft_status status = made ? describe(weft_layout_context(layout), options, &described) : WEFT_ERROR_MEMORY;
-  status = weft_cells_create(layout, status, &described, &options->cell, made ? &made->cells : &unused);
-  if (made) made->pool = pool;
+  weft_status status = describe(weft_layout_context(layout), options, &described);
+  status = weft_cells_create(layout, status, &described, &options->cell, &made->cells);
   if (status == WEFT_OK)
     *problem = made;
   else
@@ -63,7 +62,7 @@ weft_status weft_problem_create(weft_layout *layout, const weft_problem_options 
 void weft_problem_destroy(weft_problem *problem) {
   if (!problem) return;
   weft_cells_destroy(&problem->cells);
-  weft_pool_free(&problem->pool);
+  free(problem);
 }
 
 weft_status weft_problem_advance(weft_problem *problem, const weft_cell_step *step, weft_vector *states) {

@@ -8,6 +8,7 @@
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 _Static_assert((int)WEFT_STATE_ENTHALPY == WEFT_FORM_ENTHALPY &&
                    (int)WEFT_STATE_TEMPERATURE_PRESSURE == WEFT_FORM_TEMPERATURE_PRESSURE &&
@@ -82,18 +83,12 @@ weft_status weft_reactor_create(weft_layout *layout, const weft_mechanism *mecha
   WEFT_REQUIRE(reactor);
   *reactor = NULL;
   weft_context *context = weft_layout_context(layout);
-  weft_pool pool = {0};
-  weft_reactor *made = weft_pool_allocate(&pool, 1, sizeof *made);
-  weft_status status = weft_agree(context, made ? WEFT_OK : WEFT_ERROR_MEMORY);
-  if (status != WEFT_OK || !made) {
-    weft_pool_free(&pool);
-    return status;
-  }
-  *made =
-      (weft_reactor){.pool = pool, .mechanism = mechanism, .options = options ? *options : (weft_reactor_options){0}};
+  weft_reactor *made = NULL;
+  WEFT_NEW_ON_ALL(context, made);
+  *made = (weft_reactor){.mechanism = mechanism, .options = options ? *options : (weft_reactor_options){0}};
   weft_draft draft = {0};
   weft_cell_problem problem = {0};
-  status = describe(context, made, &draft, &problem);
+  weft_status status = describe(context, made, &draft, &problem);
   status = weft_cells_create(layout, status, &problem, &made->options.cell, &made->cells);
   weft_draft_free(&draft);
   if (status == WEFT_OK)
@@ -109,7 +104,7 @@ void weft_reactor_destroy(weft_reactor *reactor) {
   weft_vector_destroy(reactor->forcing);
   weft_vector_destroy(reactor->time_steps);
   weft_vector_destroy(reactor->states);
-  weft_pool_free(&reactor->pool);
+  free(reactor);
 }
 
 weft_status weft_reactor_advance(weft_reactor *reactor, double dt, weft_vector *states) {

@@ -8,7 +8,6 @@
 #include <weft/reactor.h>
 
 struct weft_reactor {
-  weft_pool pool;
   const weft_mechanism *mechanism;
   weft_reactor_options options;
   weft_cells cells;

@@ -15,24 +15,13 @@ weft_status weft_mesh_check_memory(double bytes, const char *what) {
   return WEFT_OK;
 }
 
-static weft_status allocate_coarse(weft_coarse_mesh **coarse) {
-  weft_pool pool = {0};
-  WEFT_NEW(&pool, *coarse, 1);
-  (*coarse)->pool = pool;
-  return WEFT_OK;
-}
-
 weft_status weft_coarse_mesh_create(weft_context *context, int dimension, weft_coarse_mesh **coarse) {
-  weft_coarse_mesh *made = NULL;
-  const weft_status status = weft_agree(context, allocate_coarse(&made));
-  if (status != WEFT_OK || !made) {
-    if (made) weft_pool_free(&made->pool);
-    return status == WEFT_OK ? WEFT_ERROR_MEMORY : status;
-  }
-  *made = (weft_coarse_mesh){made->pool,    1,         context,
-                             MPI_COMM_NULL, dimension, dimension == 2 ? &weft_forest_2d : &weft_forest_3d};
-  made->comm = weft_ranks_duplicate(weft_ranks_of(context));
-  *coarse = made;
+  WEFT_NEW_ON_ALL(context, *coarse);
+  **coarse = (weft_coarse_mesh){.users = 1,
+                                .context = context,
+                                .comm = weft_ranks_duplicate(weft_ranks_of(context)),
+                                .dimension = dimension,
+                                .methods = dimension == 2 ? &weft_forest_2d : &weft_forest_3d};
   return WEFT_OK;
 }
 
@@ -41,6 +30,7 @@ void weft_coarse_mesh_release(weft_coarse_mesh *coarse) {
   if (coarse->trees) coarse->methods->destroy_trees(coarse->trees);
   MPI_Comm_free(&coarse->comm);
   weft_pool_free(&coarse->pool);
+  free(coarse);
 }
 
 /* Coordinate `d` of a place in a box, which is given in cells. */

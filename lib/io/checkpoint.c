@@ -5,27 +5,20 @@
 #include "lib/runtime/ranks.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static weft_status allocate(weft_context *context, weft_checkpoint **checkpoint) {
-  weft_pool pool = {0};
-  WEFT_NEW(&pool, *checkpoint, 1);
-  **checkpoint = (weft_checkpoint){pool, context, context->comm, .file = H5I_INVALID_HID};
-  return WEFT_OK;
-}
-
 weft_status weft_checkpoint_allocate(weft_context *context, weft_checkpoint **checkpoint) {
-  weft_checkpoint *made = NULL;
-  const weft_status status = weft_agree(context, allocate(context, &made));
-  if (status != WEFT_OK) weft_checkpoint_destroy(made);
-  *checkpoint = status == WEFT_OK ? made : NULL;
-  return status;
+  WEFT_NEW_ON_ALL(context, *checkpoint);
+  **checkpoint = (weft_checkpoint){{0}, context, context->comm, .file = H5I_INVALID_HID};
+  return WEFT_OK;
 }
 
 void weft_checkpoint_destroy(weft_checkpoint *checkpoint) {
   if (!checkpoint) return;
   weft_hdf5_close(checkpoint->file);
   weft_pool_free(&checkpoint->pool);
+  free(checkpoint);
 }
 
 weft_status weft_item_name(weft_item *item, const char *group, const char *name) {
