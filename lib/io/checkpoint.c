@@ -68,9 +68,11 @@ weft_hdf5_printer weft_hdf5_silence(void) {
 void weft_hdf5_restore(weft_hdf5_printer printer) { H5Eset_auto2(H5E_DEFAULT, printer.function, printer.data); }
 
 /* The file format of HDF5 1.8 is the first with checksums on its own structures. Locks serve nothing, since a file
- * never changes once it has its name, and many parallel file systems refuse them. */
+ * never changes once it has its name, and many parallel file systems refuse them. The driver is named because the
+ * variable HDF5_DRIVER could pick one whose addresses are no offsets in the file. */
 hid_t weft_hdf5_access(void) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_sec2(access);
   H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
   H5Pset_file_locking(access, false, true);
   return access;

@@ -202,11 +202,25 @@ static weft_status lay_out(saving *job) {
   return status;
 }
 
+static int open_folder(const saving *job) {
+  char copy[PATH_MAX];
+  memcpy(copy, job->draft, sizeof copy);
+  return open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* An NFS client may remember the name for the last draft, which is now the checkpoint. Opening the folder makes it ask
+ * the server again. */
+static int open_draft(const saving *job) {
+  const int folder = open_folder(job);
+  if (folder >= 0) (void)close(folder);
+  return open(job->draft, O_WRONLY | O_DSYNC | O_CLOEXEC);
+}
+
 /* O_DSYNC reports an error at once, and keeps NFS from widening a write to a page that another rank shares. */
 static weft_status write_rows(saving *job, const weft_item *item) {
   const void *rows = NULL;
   WEFT_TRY(find_rows(job, item, &rows));
-  if (job->descriptor < 0) job->descriptor = open(job->draft, O_WRONLY | O_DSYNC | O_CLOEXEC);
+  if (job->descriptor < 0) job->descriptor = open_draft(job);
   if (job->descriptor < 0) return cannot_write(job);
   const size_t row_bytes = weft_item_row_bytes(item), bytes = (size_t)item->count * row_bytes;
   for (size_t done = 0; done < bytes;) {
@@ -220,9 +234,7 @@ static weft_status write_rows(saving *job, const weft_item *item) {
 
 static weft_status publish(saving *job) {
   if (fsync(job->descriptor) != 0 || rename(job->draft, job->path) != 0) return cannot_write(job);
-  char copy[PATH_MAX];
-  memcpy(copy, job->draft, sizeof copy);
-  const int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int folder = open_folder(job);
   if (folder < 0) return WEFT_OK;
   (void)fsync(folder); /* if the new name is lost with the power, the old file is still whole */
   (void)close(folder);
