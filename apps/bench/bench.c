@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const benchmark flame_benchmark, step_benchmark;
+extern const benchmark flame_benchmark, step_benchmark, survey_benchmark;
 extern const benchmark laplace_benchmark, poisson_benchmark;
 extern const benchmark vector_benchmark, react_benchmark, read_benchmark;
 extern const benchmark spmv_benchmark, filter_benchmark;
@@ -32,6 +32,9 @@ static const benchmark *const benchmarks[] = {
 #endif
 #if defined(WEFT_HAVE_YAML) && defined(WEFT_HAVE_CSV) && defined(WEFT_HAVE_P4EST)
     &read_benchmark,
+#if defined(WEFT_HAVE_PNG) && defined(WEFT_HAVE_HDF5)
+    &survey_benchmark,
+#endif
 #endif
     NULL,
 };
@@ -53,6 +56,11 @@ static int compare_numbers(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double bench_median(double *numbers, int count) {
+  qsort(numbers, (size_t)count, sizeof *numbers, compare_numbers);
+  return numbers[count / 2];
+}
+
 weft_status bench_time(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
                        double *seconds) {
   double times[BATCHES];
@@ -61,8 +69,7 @@ weft_status bench_time(weft_context *context, weft_status (*work)(void *data), v
     WEFT_TRY(time_batch(context, work, data, lround(ceil(budget / BATCHES / fmax(*seconds, 1e-7))), seconds));
     times[batch] = *seconds;
   }
-  qsort(times, BATCHES, sizeof *times, compare_numbers);
-  *seconds = times[BATCHES / 2];
+  *seconds = bench_median(times, BATCHES);
   return WEFT_OK;
 }
 

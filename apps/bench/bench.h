@@ -22,6 +22,9 @@ weft_status bench_time(weft_context *context, weft_status (*work)(void *data), v
 weft_status bench_time_replayed(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
                                 double *seconds);
 
+/* Sorts the numbers. */
+double bench_median(double *numbers, int count);
+
 bool bench_on_gpu(const weft_context *context);
 
 #endif
