@@ -107,6 +107,7 @@ void weft_grid_destroy(weft_grid *grid) {
   weft_graph_destroy(grid->preparation);
   for (int grade = 0; grade <= WEFT_HIGHEST_GRADE; grade++) weft_graph_destroy(grid->transport[grade]);
   weft_graph_destroy(grid->conclusion);
+  weft_graph_destroy(grid->commitment);
   weft_solver_destroy(grid->solver);
   weft_operator_destroy(grid->potential);
   weft_operator_destroy(grid->laplacian);

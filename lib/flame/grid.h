@@ -29,7 +29,7 @@ typedef struct {
   weft_solver *solver;
 
   /* Each is recorded when first needed. */
-  weft_graph *preparation, *transport[WEFT_HIGHEST_GRADE + 1], *conclusion;
+  weft_graph *preparation, *transport[WEFT_HIGHEST_GRADE + 1], *conclusion, *commitment;
   double heating_ends; /* the sites' heating is that of times before this */
 } weft_grid;
 

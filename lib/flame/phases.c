@@ -139,7 +139,7 @@ static weft_status commit(weft_grid *grid, int unused) {
                 STATE | TREND | REACTION | Y);
 }
 
-weft_status weft_grid_commit(weft_grid *grid) { return run_phase(grid, "control", commit, 0); }
+weft_status weft_grid_commit(weft_grid *grid) { return replay(grid, &grid->commitment, "control", commit, 0); }
 
 weft_status weft_grid_restore(weft_grid *grid, bool own_totals) {
   weft_vector *state = grid->vectors[WEFT_FLAME_STATE], *next = grid->vectors[WEFT_FLAME_NEXT];
