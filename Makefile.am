@@ -39,6 +39,7 @@ include codelets/smoother/local.am
 include codelets/dense/local.am
 include codelets/form/local.am
 include codelets/degree/local.am
+include codelets/transfer/local.am
 include codelets/lanes/local.am
 include codelets/element/local.am
 include codelets/batch/local.am

@@ -2,6 +2,7 @@
 #include "lib/fem/cell.h"
 
 #include "codelets/element/constraints.h"
+#include "lib/runtime/parallel.h"
 
 static void load_cell(const weft_space_part *part, const weft_cell_run *run, weft_local cell, weft_cell_view *view) {
   const weft_cell_plan *plan = &part->plan;
@@ -41,28 +42,77 @@ weft_status weft_space_find_slots(const weft_space *space, weft_pool *pool, weft
   return WEFT_OK;
 }
 
-static weft_status visit_part(const weft_space_part *part, weft_cell_view *view, weft_cell_visitor visit, void *data) {
+/* The slots that a thread takes at a time. */
+enum { SLOTS_A_SHARE = 64 };
+
+typedef struct {
+  const weft_space *space;
+  weft_vector *vector;
+  weft_access access;
+  weft_cell_visitor visit;
+  void *data;
+  double *owned[WEFT_MAX_PARTS], *ghosts[WEFT_MAX_PARTS];
+  int first_shares[WEFT_MAX_PARTS + 1];
+} tour;
+
+static weft_status visit_slots(const tour *t, int index, weft_local first, weft_local end) {
+  const weft_space_part *part = &t->space->parts[index];
+  weft_cell_view view = {t->space,
+                         index,
+                         .owned = t->owned[index],
+                         t->ghosts[index],
+                         part->plan.owned_count,
+                         t->vector ? weft_vector_block(t->vector) : 0};
   for (const weft_cell_run *run = part->plan.runs; run < part->plan.runs + part->plan.run_count; run++) {
-    view->geometry = (weft_geometry){part->plan.dimension, run->kind};
-    for (weft_local cell = 0; cell < run->count; cell++) {
-      load_cell(part, run, cell, view);
-      WEFT_TRY(visit(view, data));
+    view.geometry = (weft_geometry){part->plan.dimension, run->kind};
+    for (weft_local cell = first > run->first_slot ? first - run->first_slot : 0;
+         cell < run->count && run->first_slot + cell < end; cell++) {
+      load_cell(part, run, cell, &view);
+      WEFT_TRY(t->visit(&view, t->data));
     }
   }
   return WEFT_OK;
 }
 
+static weft_status visit_part(void *data, int part) { return visit_slots(data, part, 0, INT32_MAX); }
+
+static weft_status visit_share(void *data, int share) {
+  const tour *t = data;
+  int part = 0;
+  while (share >= t->first_shares[part + 1]) part++;
+  const weft_local first = (share - t->first_shares[part]) * SLOTS_A_SHARE;
+  return visit_slots(t, part, first, first + SLOTS_A_SHARE);
+}
+
+static weft_status acquire(tour *t, int part) {
+  return t->vector ? weft_vector_acquire(t->vector, part, t->access, &t->owned[part], &t->ghosts[part]) : WEFT_OK;
+}
+
 weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
                              void *data) {
+  tour t = {space, v, access, visit, data};
   for (int part = 0; part < space->part_count; part++) {
-    weft_cell_view view = {space, part, .owned_count = space->parts[part].plan.owned_count,
-                           .block = v ? weft_vector_block(v) : 0};
-    if (v) WEFT_TRY(weft_vector_acquire(v, part, access, &view.owned, &view.ghosts));
-    const weft_status status = visit_part(&space->parts[part], &view, visit, data);
-    if (v) weft_vector_release(v, part);
+    WEFT_TRY(acquire(&t, part));
+    const weft_status status = visit_part(&t, part);
+    weft_vector_release(v, part);
     WEFT_TRY(status);
   }
   return WEFT_OK;
+}
+
+weft_status weft_space_visit_parallel(const weft_space *space, weft_vector *v, weft_access access,
+                                      weft_cell_visitor visit, void *data) {
+  tour t = {space, v, access, visit, data};
+  weft_status status = WEFT_OK;
+  int held = 0;
+  for (; held < space->part_count && (status = acquire(&t, held)) == WEFT_OK; held++)
+    t.first_shares[held + 1] =
+        t.first_shares[held] + (space->parts[held].plan.slot_count + SLOTS_A_SHARE - 1) / SLOTS_A_SHARE;
+  if (status == WEFT_OK)
+    status = access == WEFT_READ ? weft_parallel(space->context, t.first_shares[held], visit_share, &t)
+                                 : weft_parallel(space->context, held, visit_part, &t);
+  while (held-- > 0) weft_vector_release(v, held);
+  return status;
 }
 
 bool weft_cell_node_hangs(const weft_cell_view *cell, int k) {

@@ -25,6 +25,10 @@ typedef weft_status (*weft_cell_visitor)(const weft_cell_view *cell, void *data)
 weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
                              void *data);
 
+/* The same on several threads. With WEFT_READ any cells may be visited at once, and else those of different parts. */
+weft_status weft_space_visit_parallel(const weft_space *space, weft_vector *v, weft_access access,
+                                      weft_cell_visitor visit, void *data);
+
 /* Views the cell in one slot of a part, without a vector. `view` starts as {0}, and may be used again. */
 void weft_space_load_cell(const weft_space *space, int index, weft_local slot, weft_cell_view *view);
 

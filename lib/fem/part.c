@@ -212,6 +212,7 @@ static weft_status build(builder *b, weft_local first, weft_local end, weft_pool
 weft_status weft_part_create(weft_space *space, const weft_rank_nodes *rank, int index, weft_local first,
                              weft_local end, weft_pool *pool, weft_local **members) {
   weft_space_part *part = &space->parts[index];
+  part->first_leaf = first;
   part->on_gpu = weft_home_is_gpu(space->context, index);
   part->plan = (weft_cell_plan){space->dimension, space->nodes.count,
                                 part->on_gpu ? weft_gpu_group(space->dimension, space->nodes.count) : WEFT_CPU_GROUP};

@@ -189,6 +189,15 @@ void weft_space_destroy(weft_space *space) {
   free(space);
 }
 
+int weft_space_part_of(const weft_space *space, weft_local leaf) {
+  int low = 0;
+  for (int high = space->part_count; high - low > 1;) {
+    const int middle = (low + high) / 2;
+    *(space->parts[middle].first_leaf <= leaf ? &low : &high) = middle;
+  }
+  return low;
+}
+
 weft_layout *weft_space_layout(const weft_space *space) { return space->layout; }
 
 weft_status weft_space_check_vector(const char *call, const weft_space *space, const weft_vector *v) {

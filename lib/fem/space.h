@@ -22,6 +22,7 @@ typedef struct {
   weft_cell_plan plan;
   weft_buffer data; /* constant, so the host may read it at any time */
   bool on_gpu;
+  weft_local first_leaf;
   weft_local *leaves; /* the mesh's leaf in each slot, or -1 */
   weft_spill *spills;
 } weft_space_part;
@@ -42,6 +43,9 @@ struct weft_space {
 
 /* weft_space_create() at less cost, from a space that it made. `degree` is lower, and odd if that space's is. */
 weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_space **space);
+
+/* The part that has one of the rank's leaves. */
+int weft_space_part_of(const weft_space *space, weft_local leaf);
 
 /* An array of a part's data. */
 static inline void *weft_part_array(const weft_space_part *part, size_t offset) {

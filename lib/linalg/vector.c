@@ -75,7 +75,10 @@ static weft_status make_part(weft_vector *vector, const weft_type_facts *type, i
       weft_buffer_borrow(context, part->worker, memory, counts[side], entry_bytes, &part->arrays[side]);
     else
       WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PLAIN, counts[side], entry_bytes, &part->arrays[side]));
-    if (!array.values) WEFT_TRY(zero_array(context, part->worker, counts[side] * entry_bytes, &part->arrays[side]));
+    if (!array.values)
+      WEFT_TRY(vector->starts_on_host && weft_worker_is_gpu(part->worker)
+                   ? weft_buffer_zero(&part->arrays[side])
+                   : zero_array(context, part->worker, counts[side] * entry_bytes, &part->arrays[side]));
     end->arrays[side] = part->arrays[side].handle;
   }
   end->worker = part->worker;
@@ -103,8 +106,10 @@ static weft_status allocate(weft_vector description, const weft_type_facts *type
   return WEFT_OK;
 }
 
-static weft_status build(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
-                         weft_vector **vector) {
+static weft_status build(weft_vector description, const weft_array *arrays, weft_vector **vector) {
+  weft_layout *layout = description.layout;
+  const int block = description.block;
+  const weft_type type = description.type;
   weft_context *context = layout->context;
   WEFT_TRY(weft_ranks_check_same(context->comm, "a vector's block size", block));
   WEFT_TRY(weft_ranks_check_same(context->comm, "a vector's type", type));
@@ -113,19 +118,18 @@ static weft_status build(weft_layout *layout, int block, weft_type type, const w
   weft_type_facts facts;
   WEFT_TRY(weft_type_describe(type, &facts));
   weft_channel_part *ends = NULL;
-  WEFT_TRY_ALL(context,
-               allocate((weft_vector){.layout = layout, .block = block, .type = type}, &facts, arrays, &ends, vector));
+  WEFT_TRY_ALL(context, allocate(description, &facts, arrays, &ends, vector));
   weft_ranks_allreduce(context->comm, &(*vector)->strided, 1, MPI_INT, MPI_MAX);
   WEFT_TRY(weft_channel_create(layout, &facts, block, ends, &(*vector)->channel));
   weft_shared_close(&(*vector)->shared);
   return WEFT_OK;
 }
 
-static weft_status create(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
-                          weft_vector **vector) {
-  WEFT_CHECK(layout && vector, WEFT_ERROR_ARGUMENT, "making a vector needs a layout, and a place for the result");
+static weft_status create(weft_vector description, const weft_array *arrays, weft_vector **vector) {
+  WEFT_CHECK(description.layout && vector, WEFT_ERROR_ARGUMENT,
+             "making a vector needs a layout, and a place for the result");
   *vector = NULL;
-  const weft_status status = build(layout, block, type, arrays, vector);
+  const weft_status status = build(description, arrays, vector);
   if (status != WEFT_OK) {
     weft_vector_destroy(*vector);
     *vector = NULL;
@@ -134,17 +138,21 @@ static weft_status create(weft_layout *layout, int block, weft_type type, const 
 }
 
 weft_status weft_vector_create(weft_layout *layout, int block, weft_vector **vector) {
-  return create(layout, block, WEFT_DOUBLE, NULL, vector);
+  return create((weft_vector){.layout = layout, block, WEFT_DOUBLE}, NULL, vector);
+}
+
+weft_status weft_vector_create_on_host(weft_layout *layout, int block, weft_vector **vector) {
+  return create((weft_vector){.layout = layout, block, WEFT_DOUBLE, .starts_on_host = true}, NULL, vector);
 }
 
 weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector) {
-  return create(layout, block, type, NULL, vector);
+  return create((weft_vector){.layout = layout, block, type}, NULL, vector);
 }
 
 weft_status weft_vector_wrap(weft_layout *layout, int block, weft_type type, const weft_array *arrays,
                              weft_vector **vector) {
   static const weft_array none[WEFT_MAX_PARTS]; /* refused with the other ranks, unless all parts are empty */
-  return create(layout, block, type, arrays ? arrays : none, vector);
+  return create((weft_vector){.layout = layout, block, type}, arrays ? arrays : none, vector);
 }
 
 void weft_vector_destroy(weft_vector *vector) {
