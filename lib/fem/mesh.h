@@ -33,6 +33,7 @@ typedef struct {
   /* The coarse cells of a box are as deep in their trees as its cell counts allow, which keeps the trees few. */
   int base_level;
   weft_box box;
+  bool along_x; /* the box is one row of cells, whose spaces have one node for all points of the same x */
 
   int order;           /* of the coarse cells */
   const double *nodes; /* of a file's cells, as weft_geometry_fit() takes them; NULL for a box */

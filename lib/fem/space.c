@@ -86,8 +86,10 @@ static weft_status pick_nodes(const weft_space *space, numbering *n) {
   WEFT_NEW(&n->pool, n->higher_global, from->count);
   *nodes = (weft_forest_nodes){from->lnodes, .cell_nodes = cell_nodes};
   for (int k = 0; k < space->cell_size; k++)
-    places[k] =
-        pick(high, low, k % low) + high * (pick(high, low, k / low % low) + high * pick(high, low, k / low / low));
+    places[k] = space->mesh->coarse->along_x
+                    ? pick(high, low, k % low)
+                    : pick(high, low, k % low) +
+                          high * (pick(high, low, k / low % low) + high * pick(high, low, k / low / low));
   for (int owned = 1; owned >= 0; owned--) {
     nodes->owned_count = nodes->count;
     for (size_t leaf = 0; leaf < (size_t)space->mesh->leaf_count; leaf++)
@@ -113,11 +115,13 @@ static void share_indices(const weft_space *space, numbering *n) {
 
 static weft_status make_layout(weft_space *space, numbering *n) {
   const weft_coarse_mesh *coarse = space->mesh->coarse;
+  if (!n->higher) {
+    n->rank.nodes = space->forest_nodes = coarse->methods->number(space->mesh->forest, space->nodes.count - 1);
+    if (coarse->along_x) n->higher = space;
+  }
   if (n->higher) {
     WEFT_TRY_ALL(space->context, pick_nodes(space, n));
     n->rank.nodes.first_owned = weft_ranks_offset(coarse->comm, n->rank.nodes.owned_count);
-  } else {
-    n->rank.nodes = space->forest_nodes = coarse->methods->number(space->mesh->forest, space->nodes.count - 1);
   }
   WEFT_TRY_ALL(space->context, make_parts(space, n));
   share_indices(space, n);

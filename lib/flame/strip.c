@@ -68,6 +68,7 @@ weft_status weft_strip_mesh(weft_strip *strip, double thickness, double spacing,
   const weft_box box = {2, {before + after, 1}, {0}, {before + after, 1}, .map = stretch, .data = strip};
   weft_mesh *mesh = NULL;
   WEFT_TRY(weft_mesh_create_box(strip->flame->context, &box, &mesh));
+  mesh->coarse->along_x = true;
   return weft_flame_install(strip->flame, mesh);
 }
 

@@ -1,5 +1,6 @@
-/* A strip: a flame on one row of cells, from an inflow of fresh gas to an outflow. The cells are so wide that nothing
- * happens across them. Every rank has a copy of all that the flame keeps along the strip. */
+/* A strip: a flame on one row of cells, from an inflow of fresh gas to an outflow. Points of the same x share
+ * one node, and the cells are so wide that their width sets no limit to a step. Every rank has a copy of all that the
+ * flame keeps along the strip. */
 #ifndef WEFT_FLAME_STRIP_H
 #define WEFT_FLAME_STRIP_H
 
