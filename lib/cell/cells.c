@@ -52,10 +52,18 @@ void weft_arrangement_free(weft_arrangement *arrangement) {
   *arrangement = (weft_arrangement){0};
 }
 
+static weft_global global_index(const weft_layout_part *part, weft_local cell) {
+  if (part->ids) return part->ids[cell];
+  if (!part->ranges) return part->first + cell;
+  const weft_range *range = part->ranges;
+  for (; cell >= range->count; range++) cell -= range->count;
+  return range->first + cell;
+}
+
 static weft_status word_failure(const weft_cells *cells, int part, const weft_tally *tally) {
   const weft_cell_problem *problem = &cells->problem;
   const double *state = (const double *)(tally + 1);
-  const long long index = weft_layout_get_part(cells->layout, part)->first + tally->failure.cell;
+  const long long index = global_index(weft_layout_get_part(cells->layout, part), tally->failure.cell);
   if (tally->failure.outcome == WEFT_CELL_TOO_MANY_STEPS)
     weft_error_set("cell %lld needs more than %d steps", index, problem->arguments.settings.max_steps);
   else if (tally->failure.outcome == WEFT_CELL_STEP_TOO_SMALL)

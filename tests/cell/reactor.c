@@ -195,6 +195,25 @@ START_TEST(a_failed_cell_is_reported_and_the_others_finish)
 }
 END_TEST
 
+START_TEST(a_failed_cell_is_named_by_its_own_index)
+{
+  const weft_global base = (weft_global)100 * weft_rank(test_context()), ids[] = {base + 7, base + 3, base + 40};
+  const weft_range ranges[] = {{base + 7, 1}, {0, 0}, {base + 39, 2}};
+  const weft_layout_part parts[] = {{.owned_count = 3, .ids = ids},
+                                    {.owned_count = 3, .range_count = 3, .ranges = ranges}};
+  bench b = {0};
+  TEST_OK(weft_layout_create(test_context(), 1, &parts[_i], &b.layout));
+  TEST_OK(weft_reactor_create(b.layout, zoo, &(weft_reactor_options){BY_TEMPERATURE}, &b.reactor));
+  TEST_OK(weft_vector_create(b.layout, block, &b.states));
+  double *start = random_states(zoo, 3, 8);
+  if (base == 0) start[2 * block] = -5;
+  vector_put(b.states, start);
+  TEST_OK(weft_reactor_advance(b.reactor, 1e-7, b.states));
+  TEST_FAILS(weft_wait(test_context()), WEFT_ERROR_NUMERICAL, "cell 40 cannot be advanced");
+  bench_destroy(b);
+}
+END_TEST
+
 START_TEST(too_many_steps_are_an_error)
 {
   const bench b =
@@ -406,6 +425,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(cells, forcing_acts_throughout_the_step, 0, 2);
   tcase_add_test(cells, draining_absent_radicals_is_an_error);
   tcase_add_loop_test(batches, a_failed_cell_is_reported_and_the_others_finish, 0, 3);
+  tcase_add_loop_test(batches, a_failed_cell_is_named_by_its_own_index, 0, 2);
   tcase_add_test(batches, batches_move_and_change_no_bit);
   suite_add_tcase(suite, cells);
   suite_add_tcase(suite, batches);
