@@ -59,7 +59,7 @@ struct weft_mechanism {
   weft_species *species;
   const weft_species **by_name; /* sorted without regard to case */
   weft_reaction *reactions;
-  char *transport_problem; /* the error for whoever needs transport data, or NULL if they are sound */
+  const char *transport_problem; /* the error for whoever needs transport data, or NULL if they are sound */
 };
 
 /* Fills `by_name`. */

@@ -1,17 +1,12 @@
 /* Reads a phase's elements and species. */
 #include "lib/cell/reader.h"
 
+#include "lib/io/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-static weft_status keep_name(weft_mechanism *mechanism, const char *name, const char **kept) {
-  char *copy = NULL;
-  WEFT_NEW(&mechanism->pool, copy, strlen(name) + 1);
-  *kept = memcpy(copy, name, strlen(name) + 1);
-  return WEFT_OK;
-}
 
 static int find_element(const weft_mechanism *mechanism, const char *symbol) {
   for (int e = 0; e < mechanism->element_count; e++)
@@ -46,7 +41,7 @@ static weft_status add_element(weft_reader *reader, const weft_yaml *node, const
                   symbol);
   WEFT_YAML_CHECK(mechanism->element_count < WEFT_MAX_ELEMENTS, node, "more than %d elements", WEFT_MAX_ELEMENTS);
   mechanism->atomic_weights[mechanism->element_count] = weight;
-  return keep_name(mechanism, symbol, &mechanism->element_names[mechanism->element_count++]);
+  return weft_text_keep(&mechanism->pool, symbol, &mechanism->element_names[mechanism->element_count++]);
 }
 
 static weft_status read_elements(weft_reader *reader, const weft_yaml *list, const char *section) {
@@ -110,7 +105,7 @@ static weft_status add_species(weft_reader *reader, const weft_yaml *node, weft_
   weft_species *species = &mechanism->species[mechanism->species_count];
   WEFT_TRY(weft_yaml_string(name, &species->name));
   WEFT_YAML_CHECK(strlen(species->name) <= WEFT_MAX_NAME, name, "a name may have at most %d bytes", WEFT_MAX_NAME);
-  WEFT_TRY(keep_name(mechanism, species->name, &species->name));
+  WEFT_TRY(weft_text_keep(&mechanism->pool, species->name, &species->name));
   for (int k = 0; k < mechanism->species_count; k++)
     WEFT_YAML_CHECK(strcmp(mechanism->species[k].name, species->name) != 0, node,
                     "the species `%.80s` is in the phase twice", species->name);

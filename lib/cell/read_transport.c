@@ -2,22 +2,11 @@
 #include "lib/cell/reader.h"
 
 #include "lib/cell/collisions.h"
+#include "lib/io/text.h"
 
 #include <math.h>
-#include <string.h>
 
 #define ANGSTROM 1e-10
-
-/* Most of what falls outside these limits is a slip of units. */
-static weft_status read_bounded(const weft_yaml *map, const char *key, double least, double most, const char *unit,
-                                double *value) {
-  const weft_yaml *node = weft_yaml_find(map, key);
-  if (least > 0) WEFT_TRY(weft_yaml_require(map, key, &node));
-  WEFT_TRY(weft_yaml_number(node, value));
-  WEFT_YAML_CHECK(!node || (*value >= least && *value <= most), node, "`%s` is %s, but must be from %g to %g%s", key,
-                  node->text, least, most, unit);
-  return WEFT_OK;
-}
 
 static weft_status read_molecule(const weft_yaml *map, weft_molecule *molecule) {
   static const char *const keys[] = {"model",
@@ -40,11 +29,12 @@ static weft_status read_molecule(const weft_yaml *map, weft_molecule *molecule) 
   WEFT_TRY(weft_yaml_choice(weft_yaml_find(map, "model"), models, &choice));
   WEFT_TRY(weft_yaml_require(map, "geometry", &geometry));
   WEFT_TRY(weft_yaml_choice(geometry, geometries, &choice));
-  WEFT_TRY(read_bounded(map, "diameter", 0.1, 100, " angstrom", &diameter));
-  WEFT_TRY(read_bounded(map, "well-depth", 1, 10000, " K", &molecule->well_depth));
-  WEFT_TRY(read_bounded(map, "dipole", 0, 100, " debye", &debyes));
-  WEFT_TRY(read_bounded(map, "polarizability", 0, 1000, " cubic angstrom", &polarizability));
-  WEFT_TRY(read_bounded(map, "rotational-relaxation", 0, 1e6, "", &molecule->rotational_relaxation));
+  WEFT_TRY(weft_yaml_required(map, "diameter", (weft_limits){0.1, 100, " angstrom"}, &diameter));
+  WEFT_TRY(weft_yaml_required(map, "well-depth", (weft_limits){1, 10000, " K"}, &molecule->well_depth));
+  WEFT_TRY(weft_yaml_optional(map, "dipole", (weft_limits){0, 100, " debye"}, &debyes));
+  WEFT_TRY(weft_yaml_optional(map, "polarizability", (weft_limits){0, 1000, " cubic angstrom"}, &polarizability));
+  WEFT_TRY(
+      weft_yaml_optional(map, "rotational-relaxation", (weft_limits){0, 1e6, ""}, &molecule->rotational_relaxation));
   molecule->rotations = choice == 0 ? 0 : choice + 1;
   molecule->diameter = diameter * ANGSTROM;
   molecule->polarizability = polarizability / pow(diameter, 3);
@@ -65,8 +55,5 @@ weft_status weft_read_transport(weft_mechanism *mechanism, const weft_yaml *node
     weft_error_set("%s (in the transport data of `%.80s`)", weft_error_message(), species->name);
   else
     weft_yaml_error(node, "the species `%.80s` has no `transport` data, which a flame needs", species->name);
-  const size_t size = strlen(weft_error_message()) + 1;
-  WEFT_NEW(&mechanism->pool, mechanism->transport_problem, size);
-  memcpy(mechanism->transport_problem, weft_error_message(), size);
-  return WEFT_OK;
+  return weft_text_keep(&mechanism->pool, weft_error_message(), &mechanism->transport_problem);
 }

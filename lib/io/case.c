@@ -13,21 +13,6 @@ static const weft_limits pressures = {100, 1e9, " Pa"}, step_tolerances = {1e-8,
 
 static const double most_steps = 1e9, most_rows = 1e7, most_field_sets = 1e5, default_checkpoint_interval = 600;
 
-weft_status weft_case_optional(const weft_yaml *map, const char *key, weft_limits allowed, double *value) {
-  const weft_yaml *node = weft_yaml_find(map, key);
-  WEFT_TRY(weft_yaml_number(node, value));
-  WEFT_YAML_CHECK(!node || (*value >= allowed.least && *value <= allowed.most), node,
-                  "`%s` is %s, but must be from %g to %g%s", key, node->text, allowed.least, allowed.most,
-                  allowed.unit);
-  return WEFT_OK;
-}
-
-weft_status weft_case_required(const weft_yaml *map, const char *key, weft_limits allowed, double *value) {
-  const weft_yaml *node = NULL;
-  WEFT_TRY(weft_yaml_require(map, key, &node));
-  return weft_case_optional(map, key, allowed, value);
-}
-
 weft_status weft_case_locate(const weft_yaml *node, weft_status status) {
   if (status != WEFT_OK) weft_yaml_error(node, "%s", weft_error_message());
   return status == WEFT_ERROR_ARGUMENT ? WEFT_ERROR_INPUT : status;
@@ -37,16 +22,6 @@ weft_status weft_case_check_items(const weft_yaml *node, weft_yaml_kind kind) {
   WEFT_TRY(weft_yaml_expect(node, kind));
   WEFT_YAML_CHECK(!node || node->count <= WEFT_CASE_MAX_ITEMS, node, "`%s` has %d items, over the limit of %d",
                   node->name, node->count, WEFT_CASE_MAX_ITEMS);
-  return WEFT_OK;
-}
-
-weft_status weft_case_keep(weft_case_reader *reader, const char *folder, int folder_length, const char *text,
-                           const char **kept) {
-  const size_t size = (size_t)folder_length + strlen(text) + 1;
-  char *copy = NULL;
-  WEFT_NEW(&reader->pool, copy, size);
-  (void)snprintf(copy, size, "%.*s%s", folder_length, folder, text);
-  *kept = copy;
   return WEFT_OK;
 }
 
@@ -60,8 +35,8 @@ static weft_status read_gas(weft_case_reader *reader, const weft_yaml *root) {
   WEFT_TRY(weft_yaml_require(root, "gas", &gas));
   WEFT_TRY(weft_yaml_check_keys(
       gas, WEFT_KEYS("temperature", "pressure", "fuel", "oxidiser", "equivalence-ratio", "composition")));
-  WEFT_TRY(weft_case_required(gas, "temperature", WEFT_TEMPERATURES, &setup->temperature));
-  WEFT_TRY(weft_case_required(gas, "pressure", pressures, &setup->pressure));
+  WEFT_TRY(weft_yaml_required(gas, "temperature", WEFT_TEMPERATURES, &setup->temperature));
+  WEFT_TRY(weft_yaml_required(gas, "pressure", pressures, &setup->pressure));
   return weft_case_read_mixture(reader, gas, &setup->mass_fractions);
 }
 
@@ -73,15 +48,15 @@ static weft_status read_time(weft_case *setup, const weft_yaml *root) {
   WEFT_TRY(weft_yaml_check_keys(time, WEFT_KEYS("end", "longest-step", "method")));
   WEFT_TRY(weft_yaml_choice(weft_yaml_find(time, "method"), methods, &method));
   setup->time_method = (weft_time_method)method;
-  WEFT_TRY(weft_case_required(time, "end", WEFT_DURATIONS, &setup->end_time));
+  WEFT_TRY(weft_yaml_required(time, "end", WEFT_DURATIONS, &setup->end_time));
   const weft_limits steps = {setup->end_time / most_steps, WEFT_DURATIONS.most, " s"};
-  return weft_case_optional(time, "longest-step", steps, &setup->longest_step);
+  return weft_yaml_optional(time, "longest-step", steps, &setup->longest_step);
 }
 
 static weft_status read_interval_or_never(const weft_yaml *output, const char *key, weft_limits allowed,
                                           double *interval) {
   const weft_yaml *node = weft_yaml_find(output, key);
-  if (!node || strcmp(node->text, "never") != 0) return weft_case_optional(output, key, allowed, interval);
+  if (!node || strcmp(node->text, "never") != 0) return weft_yaml_optional(output, key, allowed, interval);
   *interval = 0;
   return WEFT_OK;
 }
@@ -93,18 +68,18 @@ static weft_status read_output(weft_case *setup, const weft_yaml *output) {
   setup->field_interval = setup->end_time / 10;
   setup->checkpoint_interval = default_checkpoint_interval;
   WEFT_TRY(weft_yaml_check_keys(output, WEFT_KEYS("history-interval", "field-interval", "checkpoint-interval")));
-  WEFT_TRY(weft_case_optional(output, "history-interval", rows, &setup->history_interval));
+  WEFT_TRY(weft_yaml_optional(output, "history-interval", rows, &setup->history_interval));
   WEFT_TRY(read_interval_or_never(output, "field-interval", sets, &setup->field_interval));
   return read_interval_or_never(output, "checkpoint-interval", waits, &setup->checkpoint_interval);
 }
 
 static weft_status read_tolerances(weft_case *setup, const weft_yaml *map) {
   WEFT_TRY(weft_yaml_check_keys(map, WEFT_KEYS("time", "space", "solver", "chemistry-relative", "chemistry-absolute")));
-  WEFT_TRY(weft_case_optional(map, "time", step_tolerances, &setup->time_tolerance));
-  WEFT_TRY(weft_case_optional(map, "space", step_tolerances, &setup->space_tolerance));
-  WEFT_TRY(weft_case_optional(map, "solver", solve_tolerances, &setup->solver_tolerance));
-  WEFT_TRY(weft_case_optional(map, "chemistry-relative", solve_tolerances, &setup->chemistry.relative_tolerance));
-  return weft_case_optional(map, "chemistry-absolute", absolute_tolerances, &setup->chemistry.absolute_tolerance);
+  WEFT_TRY(weft_yaml_optional(map, "time", step_tolerances, &setup->time_tolerance));
+  WEFT_TRY(weft_yaml_optional(map, "space", step_tolerances, &setup->space_tolerance));
+  WEFT_TRY(weft_yaml_optional(map, "solver", solve_tolerances, &setup->solver_tolerance));
+  WEFT_TRY(weft_yaml_optional(map, "chemistry-relative", solve_tolerances, &setup->chemistry.relative_tolerance));
+  return weft_yaml_optional(map, "chemistry-absolute", absolute_tolerances, &setup->chemistry.absolute_tolerance);
 }
 
 /* All but the files. */
@@ -127,7 +102,13 @@ static weft_status agree(weft_context *context, weft_status status) {
 static weft_status read_path(weft_case_reader *reader, const weft_yaml *node, const char **path) {
   const char *name = "", *slash = strrchr(node->file, '/');
   WEFT_TRY(weft_yaml_string(node, &name));
-  return weft_case_keep(reader, node->file, slash && *name != '/' ? (int)(slash + 1 - node->file) : 0, name, path);
+  const int folder = slash && *name != '/' ? (int)(slash + 1 - node->file) : 0;
+  const size_t size = (size_t)folder + strlen(name) + 1;
+  char *joined = NULL;
+  WEFT_NEW(&reader->pool, joined, size);
+  (void)snprintf(joined, size, "%.*s%s", folder, node->file, name);
+  *path = joined;
+  return WEFT_OK;
 }
 
 static weft_status read_files(weft_context *context, weft_case_reader *reader, const weft_yaml *root) {

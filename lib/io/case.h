@@ -11,12 +11,6 @@
 /* Of hot regions, of heat sources, of probes and of boundaries. */
 enum { WEFT_CASE_MAX_ITEMS = 1000 };
 
-/* The values that make sense for a quantity. Most of what falls outside is a slip of units. */
-typedef struct {
-  double least, most;
-  const char *unit;
-} weft_limits;
-
 #define WEFT_TEMPERATURES ((weft_limits){100, 5000, " K"})
 #define WEFT_LENGTHS ((weft_limits){1e-9, 1e6, " m"})
 #define WEFT_DURATIONS ((weft_limits){1e-15, 1e6, " s"})
@@ -28,19 +22,11 @@ typedef struct {
   weft_mesh *file_mesh; /* while reading */
 } weft_case_reader;
 
-/* Read a number of `map`. An optional one that is absent is left as it is. */
-weft_status weft_case_optional(const weft_yaml *map, const char *key, weft_limits allowed, double *value);
-weft_status weft_case_required(const weft_yaml *map, const char *key, weft_limits allowed, double *value);
-
 /* Puts the node's place before the message of a call that failed. */
 weft_status weft_case_locate(const weft_yaml *node, weft_status status);
 
 /* Fails unless `node` is NULL, or of that kind and within the limit. */
 weft_status weft_case_check_items(const weft_yaml *node, weft_yaml_kind kind);
-
-/* Copies the first `folder_length` characters of `folder`, and then `text`, to the case's memory. */
-weft_status weft_case_keep(weft_case_reader *reader, const char *folder, int folder_length, const char *text,
-                           const char **kept);
 
 /* Reads the mixture's keys of the map `gas`. Without any, mass fractions that are already set stay. */
 weft_status weft_case_read_mixture(weft_case_reader *reader, const weft_yaml *gas, double **mass_fractions);

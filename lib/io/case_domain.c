@@ -2,6 +2,7 @@
 #include "codelets/flame/codelets.h"
 #include "lib/fem/mesh.h"
 #include "lib/io/case.h"
+#include "lib/io/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,13 +111,13 @@ static weft_status read_boundary(weft_case_reader *reader, const weft_yaml *node
   boundary->kind = type == WALL && weft_yaml_find(node, "temperature") ? WEFT_ISOTHERMAL_WALL : kinds[type];
   if (type == INFLOW) {
     WEFT_YAML_CHECK(weft_yaml_find(node, "speed"), node, "an inflow needs a speed, as in {type: inflow, speed: 2}");
-    WEFT_TRY(weft_case_required(node, "speed", speeds, &boundary->speed));
+    WEFT_TRY(weft_yaml_required(node, "speed", speeds, &boundary->speed));
     boundary->temperature = reader->setup.temperature;
     boundary->mass_fractions = reader->setup.mass_fractions;
     WEFT_TRY(weft_case_read_mixture(reader, node, &boundary->mass_fractions));
   }
-  WEFT_TRY(weft_case_optional(node, "temperature", WEFT_TEMPERATURES, &boundary->temperature));
-  return weft_case_keep(reader, "", 0, node->key, &boundary->name);
+  WEFT_TRY(weft_yaml_optional(node, "temperature", WEFT_TEMPERATURES, &boundary->temperature));
+  return weft_text_keep(&reader->pool, node->key, &boundary->name);
 }
 
 /* A physical group may also lie between cells, where no condition can hold. */

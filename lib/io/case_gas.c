@@ -15,7 +15,7 @@ static weft_status read_moles(weft_case_reader *reader, const weft_yaml *node, d
     int species = 0;
     WEFT_TRY(weft_case_locate(item, weft_mechanism_find_species(mechanism, item->key, &species)));
     WEFT_YAML_CHECK((*moles)[species] == 0, item, "`%s` is given twice", item->key);
-    WEFT_TRY(weft_case_optional(node, item->key, (weft_limits){0, 1e30, ""}, &(*moles)[species]));
+    WEFT_TRY(weft_yaml_optional(node, item->key, (weft_limits){0, 1e30, ""}, &(*moles)[species]));
     sum += (*moles)[species];
   }
   WEFT_YAML_CHECK(sum > 0, node, "`%s` holds no gas", node->name);
@@ -30,7 +30,7 @@ static weft_status read_fuel_mixture(weft_case_reader *reader, const weft_yaml *
   double *fuel = NULL, *oxidiser = NULL, ratio = 0;
   WEFT_TRY(read_moles(reader, fuel_node, &fuel));
   WEFT_TRY(read_moles(reader, oxidiser_node ? oxidiser_node : &air, &oxidiser));
-  WEFT_TRY(weft_case_required(gas, "equivalence-ratio", ratios, &ratio));
+  WEFT_TRY(weft_yaml_required(gas, "equivalence-ratio", ratios, &ratio));
   const weft_mechanism *mechanism = reader->setup.mechanism;
   WEFT_NEW(&reader->pool, *mass_fractions, weft_mechanism_species_count(mechanism));
   return weft_case_locate(fuel_node, weft_mechanism_mix(mechanism, fuel, oxidiser, ratio, *mass_fractions));

@@ -1,5 +1,6 @@
 /* Reads what a case puts somewhere in its mesh: hot regions, heat sources and probes. */
 #include "lib/io/case.h"
+#include "lib/io/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,8 +41,8 @@ static weft_status read_zone(const weft_case *setup, const weft_yaml *node, weft
   WEFT_TRY(weft_yaml_require(node, "centre", &centre));
   WEFT_TRY(read_point(&setup->box, centre, true, zone->centre));
   for (int d = 0; d < setup->box.dimension; d++) zone->endless[d] = is_any(centre, d);
-  WEFT_TRY(weft_case_required(node, "radius", WEFT_LENGTHS, &zone->radius));
-  WEFT_TRY(weft_case_optional(node, "edge", (weft_limits){WEFT_LENGTHS.least, zone->radius, " m"}, &zone->edge));
+  WEFT_TRY(weft_yaml_required(node, "radius", WEFT_LENGTHS, &zone->radius));
+  WEFT_TRY(weft_yaml_optional(node, "edge", (weft_limits){WEFT_LENGTHS.least, zone->radius, " m"}, &zone->edge));
   for (int d = 0; !setup->mesh_file && d < setup->box.dimension; d++) {
     if (zone->endless[d]) continue;
     if (setup->box.periodic[d]) zone->period[d] = setup->box.upper[d];
@@ -58,7 +59,7 @@ static weft_status read_hot_region(const weft_case *setup, const weft_yaml *node
   WEFT_YAML_CHECK(region->burnt == !weft_yaml_find(node, "temperature"), node,
                   "a hot region needs either a `temperature` or `burnt: true`");
   const weft_limits hotter = {setup->temperature, WEFT_TEMPERATURES.most, " K"};
-  return weft_case_optional(node, "temperature", hotter, &region->temperature);
+  return weft_yaml_optional(node, "temperature", hotter, &region->temperature);
 }
 
 /* The integral of the weight over all space, in the directions in which the zone ends. */
@@ -83,10 +84,10 @@ static weft_status read_heat_source(const weft_case *setup, const weft_yaml *nod
   double energy = 0, duration = 0;
   WEFT_TRY(weft_yaml_check_keys(node, WEFT_KEYS("centre", "radius", "edge", "energy", "start", "duration")));
   WEFT_TRY(read_zone(setup, node, &source->zone));
-  WEFT_TRY(weft_case_required(node, "energy", energies, &energy));
-  WEFT_TRY(weft_case_optional(node, "start", (weft_limits){0, WEFT_DURATIONS.most, " s"}, &source->start));
+  WEFT_TRY(weft_yaml_required(node, "energy", energies, &energy));
+  WEFT_TRY(weft_yaml_optional(node, "start", (weft_limits){0, WEFT_DURATIONS.most, " s"}, &source->start));
   const weft_limits durations = {fmax(WEFT_DURATIONS.least, 1e-9 * source->start), WEFT_DURATIONS.most, " s"};
-  WEFT_TRY(weft_case_required(node, "duration", durations, &duration));
+  WEFT_TRY(weft_yaml_required(node, "duration", durations, &duration));
   source->end = source->start + duration;
   source->power = energy / duration / zone_volume(&source->zone, setup->box.dimension);
   return WEFT_OK;
@@ -95,7 +96,7 @@ static weft_status read_heat_source(const weft_case *setup, const weft_yaml *nod
 static weft_status read_probe(weft_case_reader *reader, const weft_yaml *node, weft_probe *probe) {
   WEFT_YAML_CHECK(*node->key, node, "a probe needs a name");
   WEFT_TRY(read_point(&reader->setup.box, node, false, probe->point));
-  return weft_case_keep(reader, "", 0, node->key, &probe->name);
+  return weft_text_keep(&reader->pool, node->key, &probe->name);
 }
 
 weft_status weft_case_read_places(weft_case_reader *reader, const weft_yaml *root) {

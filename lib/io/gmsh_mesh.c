@@ -1,6 +1,7 @@
 /* Makes a mesh of a Gmsh file's elements: checks them, orders them along a space-filling curve, and names the faces. */
 #include "lib/fem/mesh.h"
 #include "lib/io/gmsh.h"
+#include "lib/io/text.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/ranks.h"
 
@@ -225,10 +226,7 @@ static weft_status find_boundary(builder *b, int group, const char **names, int 
   if (!name) name = number;
   for (*boundary = 0; *boundary < b->coarse->boundary_count; ++*boundary)
     if (names[*boundary] && strcmp(names[*boundary], name) == 0) return WEFT_OK;
-  char *copy = NULL;
-  WEFT_NEW(&b->coarse->pool, copy, strlen(name) + 1);
-  names[b->coarse->boundary_count++] = memcpy(copy, name, strlen(name) + 1);
-  return WEFT_OK;
+  return weft_text_keep(&b->coarse->pool, name, &names[b->coarse->boundary_count++]);
 }
 
 static int compare_by_group(const void *one, const void *other) {

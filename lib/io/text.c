@@ -1,4 +1,4 @@
-/* A file's bytes, and the nearest of some names. */
+/* A file's bytes, copies of texts, and the nearest of some names. */
 #include "lib/io/text.h"
 
 #include <errno.h>
@@ -45,6 +45,13 @@ weft_status weft_text_read(weft_context *context, const char *path, size_t limit
   if (!reads) *bytes = weft_pool_allocate(pool, *size + 1, 1);
   WEFT_TRY(weft_agree(context, *bytes ? WEFT_OK : WEFT_ERROR_MEMORY));
   MPI_Bcast(*bytes, count, MPI_CHAR, 0, weft_comm(context));
+  return WEFT_OK;
+}
+
+weft_status weft_text_keep(weft_pool *pool, const char *text, const char **copy) {
+  char *bytes = NULL;
+  if (text) WEFT_NEW(pool, bytes, strlen(text) + 1);
+  *copy = text ? memcpy(bytes, text, strlen(text) + 1) : NULL;
   return WEFT_OK;
 }
 

@@ -1,4 +1,4 @@
-/* What every reader of text files needs: a file's bytes, numbers, and the nearest of some names. */
+/* What every reader of text files needs: a file's bytes, copies, numbers, and the nearest of some names. */
 #ifndef WEFT_IO_TEXT_H
 #define WEFT_IO_TEXT_H
 
@@ -11,6 +11,9 @@
  * ranks, so all judge the same bytes. Collective, unless `context` is NULL. */
 weft_status weft_text_read(weft_context *context, const char *path, size_t limit, weft_pool *pool, char **bytes,
                            size_t *size);
+
+/* Copies `text`, which may be NULL, into `pool`. */
+weft_status weft_text_keep(weft_pool *pool, const char *text, const char **copy);
 
 /* The one of `count` names that `word` is most likely a misspelling of, or NULL if none is close. */
 const char *weft_text_nearest(const char *word, const char *const *names, int count);

@@ -83,6 +83,21 @@ weft_status weft_yaml_number(const weft_yaml *node, double *value) {
   return WEFT_OK;
 }
 
+weft_status weft_yaml_optional(const weft_yaml *map, const char *key, weft_limits allowed, double *value) {
+  const weft_yaml *node = weft_yaml_find(map, key);
+  WEFT_TRY(weft_yaml_number(node, value));
+  WEFT_YAML_CHECK(!node || (*value >= allowed.least && *value <= allowed.most), node,
+                  "`%s` is %s, but must be from %g to %g%s", key, node->text, allowed.least, allowed.most,
+                  allowed.unit);
+  return WEFT_OK;
+}
+
+weft_status weft_yaml_required(const weft_yaml *map, const char *key, weft_limits allowed, double *value) {
+  const weft_yaml *node = NULL;
+  WEFT_TRY(weft_yaml_require(map, key, &node));
+  return weft_yaml_optional(map, key, allowed, value);
+}
+
 weft_status weft_yaml_integer(const weft_yaml *node, int least, int most, int *value) {
   if (!node) return WEFT_OK;
   double number = 0;

@@ -48,6 +48,16 @@ const weft_yaml *weft_yaml_find(const weft_yaml *map, const char *key);
 /* The same, but an absent key is an error. */
 weft_status weft_yaml_require(const weft_yaml *map, const char *key, const weft_yaml **value);
 
+/* The values that make sense for a quantity. Most of what falls outside is a slip of units. */
+typedef struct {
+  double least, most;
+  const char *unit;
+} weft_limits;
+
+/* Read a number of `map`. An optional one that is absent is left as it is. */
+weft_status weft_yaml_optional(const weft_yaml *map, const char *key, weft_limits allowed, double *value);
+weft_status weft_yaml_required(const weft_yaml *map, const char *key, weft_limits allowed, double *value);
+
 /* Each call below takes a NULL node, and then succeeds and leaves the result as it is. So an optional value is
  * `weft_yaml_number(weft_yaml_find(map, "key"), &value_with_default)`. Lists of names end with NULL. */
 

@@ -30,29 +30,15 @@ typedef struct {
   level levels[WEFT_YAML_MAX_DEPTH + 1]; /* level 0 is the list of documents */
   int depth;
   weft_yaml *stack;
-  int stack_count, stack_capacity;
+  int stack_count;
+  size_t stack_room;
   void *anchors; /* a search tree of the latest with each name */
   int anchor_count;
   int nodes;
 } builder;
 
-static weft_status copy_text(builder *b, const void *text, const char **copy) {
-  *copy = NULL;
-  if (!text) return WEFT_OK;
-  const size_t size = strlen(text) + 1;
-  char *bytes = NULL;
-  WEFT_NEW(b->pool, bytes, size);
-  *copy = memcpy(bytes, text, size);
-  return WEFT_OK;
-}
-
 static weft_status push(builder *b, weft_yaml node) {
-  if (b->stack_count == b->stack_capacity) {
-    weft_yaml *grown = realloc(b->stack, (2 * (size_t)b->stack_capacity + 64) * sizeof *grown);
-    WEFT_CHECK(grown, WEFT_ERROR_MEMORY, "%s: out of memory", b->file);
-    b->stack = grown;
-    b->stack_capacity = 2 * b->stack_capacity + 64;
-  }
+  WEFT_TRY(weft_grow((void *)&b->stack, (size_t)b->stack_count, &b->stack_room, sizeof node));
   b->stack[b->stack_count++] = node;
   return WEFT_OK;
 }
@@ -106,8 +92,8 @@ static weft_status add_alias(builder *b, const weft_yaml *place, const char *nam
 static weft_status add_scalar(builder *b, weft_yaml node, const yaml_event_t *event) {
   const size_t length = event->data.scalar.length;
   const char *anchor_name = NULL;
-  WEFT_TRY(copy_text(b, event->data.scalar.value, &node.text));
-  WEFT_TRY(copy_text(b, event->data.scalar.anchor, &anchor_name));
+  WEFT_TRY(weft_text_keep(b->pool, (const char *)event->data.scalar.value, &node.text));
+  WEFT_TRY(weft_text_keep(b->pool, (const char *)event->data.scalar.anchor, &anchor_name));
   WEFT_YAML_CHECK(node.text && strlen(node.text) == length, &node, "a text cannot hold the character \\0");
   if (b->depth == 0 && length == 0) return WEFT_OK; /* a closing `---` opens an empty document */
   const int size = 1 + (int)(length / 64);
@@ -122,7 +108,7 @@ static weft_status open_level(builder *b, weft_yaml node, weft_yaml_kind kind, c
   node.name = parent->key ? parent->key : parent->node.name;
   level *opened = &b->levels[++b->depth];
   *opened = (level){.node = node, .first = b->stack_count, .nodes_before = b->nodes++};
-  return copy_text(b, anchor_name, &opened->anchor);
+  return weft_text_keep(b->pool, (const char *)anchor_name, &opened->anchor);
 }
 
 static int by_key_then_place(const void *left, const void *right) {
@@ -266,7 +252,7 @@ static weft_status count_directives(const char *path, const char *bytes, size_t 
 }
 
 static weft_status build(builder *b, const char *path, const char *bytes, size_t size, const weft_yaml **root) {
-  WEFT_TRY(copy_text(b, path, &b->file));
+  WEFT_TRY(weft_text_keep(b->pool, path, &b->file));
   WEFT_TRY(count_directives(path, bytes, size));
   WEFT_TRY(parse(b, bytes, size));
   WEFT_CHECK(b->stack_count > 0, WEFT_ERROR_INPUT, "%s:1: the file is empty", path);
