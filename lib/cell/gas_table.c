@@ -48,6 +48,18 @@ static weft_status find_quantity(reading *r, const weft_csv *row, const char *na
   return WEFT_OK;
 }
 
+/* A column `dt (ms)` must not be passed over in favour of the step for all rows. */
+static weft_status check_no_unit(const weft_csv *row, const char *name) {
+  for (int column = 0; column < row->count; column++) {
+    if (strncasecmp(row->fields[column], name, strlen(name)) != 0) continue;
+    const char *rest = row->fields[column] + strlen(name);
+    rest += strspn(rest, " ");
+    WEFT_CSV_CHECK(!*rest || !strchr("([/", *rest), row, "name the column `%.80s` just `%s`; all units are SI",
+                   row->fields[column], name);
+  }
+  return WEFT_OK;
+}
+
 static weft_status read_header(void *data, weft_csv *row) {
   reading *r = data;
   const int species = r->mechanism->species_count;
@@ -59,6 +71,8 @@ static weft_status read_header(void *data, weft_csv *row) {
     WEFT_CSV_CHECK(r->columns[quantity] < 0, row, "the column `%.80s` is there twice", row->fields[column]);
     r->columns[quantity] = column;
   }
+  for (int q = PRESSURE; q < FIRST_SPECIES; q++)
+    if (r->columns[q] < 0) WEFT_TRY(check_no_unit(row, names[q]));
   WEFT_CSV_CHECK(r->columns[PRESSURE] >= 0, row, "%s", "the column `P` is missing");
   WEFT_CSV_CHECK(r->basis, row, "no column holds a species, as `Y_%s` or `X_%s` would", r->mechanism->species->name,
                  r->mechanism->species->name);

@@ -5,6 +5,7 @@
 #include "lib/io/text.h"
 #include "lib/runtime/error.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,6 +137,12 @@ weft_status weft_mechanism_mass_fractions(const weft_mechanism *mechanism, const
   return normalise(mechanism, mass_fractions);
 }
 
+/* Whether what follows an amount is more of its digits. A name may start with some too. */
+static bool has_decimal_comma(const char *rest) {
+  const char *end = *rest == ',' ? weft_number_read(rest + 1, &(double){0}) : NULL;
+  return end && (!*end || *end == ';' || (*end == ',' && !isdigit((unsigned char)end[1])));
+}
+
 /* Reads "NAME:AMOUNT" and moves `text` past it. A name may hold commas, so it runs to the colon. */
 static weft_status parse_amount(const weft_mechanism *mechanism, const char **text, bool alone, double *amounts) {
   char name[WEFT_MAX_NAME + 1] = "";
@@ -149,6 +156,10 @@ static weft_status parse_amount(const weft_mechanism *mechanism, const char **te
   WEFT_CHECK(amounts[species] == 0, WEFT_ERROR_ARGUMENT, "`%s` is given twice", name);
   amounts[species] = 1;
   *text = *colon ? weft_number_read(colon + 1 + strspn(colon + 1, " "), &amounts[species]) : colon;
+  WEFT_CHECK(!*text || **text != ';', WEFT_ERROR_ARGUMENT,
+             "a semicolon follows `%s`; write amounts like `O2:1, N2:3.76`", name);
+  WEFT_CHECK(!*text || !has_decimal_comma(*text), WEFT_ERROR_ARGUMENT,
+             "the amount of `%s` needs a decimal point, and no comma", name);
   WEFT_CHECK(*text && strchr(", ", **text) && amounts[species] >= 0, WEFT_ERROR_ARGUMENT,
              "the amount of `%s` must be a number that is not negative", name);
   return WEFT_OK;

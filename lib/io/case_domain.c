@@ -21,10 +21,11 @@ static weft_status read_box(weft_box *box, const weft_yaml *mesh) {
   WEFT_YAML_CHECK(size, mesh, "`mesh` needs a `size` and `cells`, or a Gmsh `file`");
   WEFT_TRY(weft_yaml_require(mesh, "cells", &cells));
   WEFT_YAML_CHECK(size->kind == WEFT_YAML_LIST && (size->count == 2 || size->count == 3), size,
-                  "`size` must be a list of 2 or 3 lengths");
+                  "`size` must be a list of 2 or 3 lengths%s", weft_yaml_list_hint(size, 3));
   box->dimension = size->count;
   WEFT_YAML_CHECK(cells->kind == WEFT_YAML_LIST && cells->count == size->count, cells,
-                  "`cells` must be a list of %d counts, one for each length in `size`", size->count);
+                  "`cells` must be a list of %d counts, one for each length in `size`%s", size->count,
+                  weft_yaml_list_hint(size, cells->count));
   WEFT_TRY(weft_yaml_numbers(size, box->dimension, box->upper));
   for (int d = 0; d < box->dimension; d++) {
     WEFT_YAML_CHECK(box->upper[d] >= WEFT_LENGTHS.least && box->upper[d] <= WEFT_LENGTHS.most, size,

@@ -11,7 +11,8 @@ static bool is_any(const weft_yaml *point, int direction) { return strcmp(point-
 
 static weft_status read_point(const weft_box *box, const weft_yaml *node, bool takes_any, double point[3]) {
   WEFT_YAML_CHECK(node->kind == WEFT_YAML_LIST && node->count == box->dimension, node,
-                  "`%s` must be a list of %d coordinates", node->name, box->dimension);
+                  "`%s` must be a list of %d coordinates%s", node->name, box->dimension,
+                  weft_yaml_list_hint(node, box->dimension));
   for (int d = 0; d < box->dimension; d++) {
     if (takes_any && is_any(node, d)) {
       point[d] = (box->lower[d] + box->upper[d]) / 2;

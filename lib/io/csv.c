@@ -13,8 +13,9 @@ typedef struct {
   weft_csv_visitor *visit_header, *visit_row;
   void *data;
   weft_status status;
-  int line, columns; /* being parsed; of the header, once it is found */
-  char *text, *end;  /* the row's fields, one after the other */
+  bool takes_comment; /* for the header, as NumPy writes it */
+  int line, columns;  /* being parsed; of the header, once it is found */
+  char *text, *end;   /* the row's fields, one after the other */
 } parsing;
 
 static void take_field(void *bytes, size_t size, void *data) {
@@ -41,6 +42,9 @@ static weft_status judge_row(parsing *p) {
     row->count = p->columns;
     return p->visit_row(p->data, row);
   }
+  const bool comment = *row->fields[0] == '#';
+  if (comment && !p->takes_comment) return WEFT_OK;
+  if (comment) row->fields[0] += strspn(row->fields[0], "# ");
   for (int i = 0; i < filled && filled > 1; i++) {
     if (strcmp(row->fields[i], p->key) != 0) continue;
     p->columns = row->count = filled;
@@ -114,13 +118,14 @@ static weft_status read_table(weft_pool *pool, parsing *p) {
     line += strspn(line, "\r\n");
   }
   if (strncmp(bytes, "\xef\xbb\xbf", 3) == 0) bytes += 3;
-  for (const char *delimiter = ",;\t"; *delimiter && p->columns == 0; delimiter++) {
-    p->row.delimiter = *delimiter;
+  for (int attempt = 0; attempt < 6 && p->columns == 0; attempt++) {
+    p->row.delimiter = ",;\t"[attempt % 3];
+    p->takes_comment = attempt >= 3;
     WEFT_TRY(parse(p, bytes));
   }
   WEFT_CHECK(p->columns > 0, WEFT_ERROR_INPUT,
-             "%s:1: no header has a column `%s`, with commas, semicolons or tabs between the names", p->row.file,
-             p->key);
+             "%s:1: no header has a column `%s`, spelt so and without a unit, between commas, semicolons or tabs",
+             p->row.file, p->key);
   return check_marks(&p->row);
 }
 

@@ -26,7 +26,8 @@ typedef struct {
 typedef weft_status weft_csv_visitor(void *data, weft_csv *row);
 
 /* The header is the first row with the field `key`, split at commas, semicolons or tabs; what is above it is a title.
- * Empty rows are passed over, and spaces around a field are dropped. Not collective. */
+ * It may start with `#` if there is no other. Empty rows are passed over, and spaces around a field are dropped. Not
+ * collective. */
 weft_status weft_csv_read(const char *path, const char *key, weft_csv_visitor *header, weft_csv_visitor *row,
                           void *data);
 

@@ -121,10 +121,21 @@ weft_status weft_yaml_boolean(const weft_yaml *node, bool *value) {
   return WEFT_YAML_FAIL(node, "`%s` must be true or false, not `%.80s`", node->name, text);
 }
 
+/* YAML splits [0,002, 0,001] into four, and [1; 2] not at all. */
+const char *weft_yaml_list_hint(const weft_yaml *node, int most) {
+  bool points = false;
+  for (int i = 0; i < node->count; i++) {
+    if (strchr(node->items[i].text, ';')) return "; write decimal points, and commas between the numbers";
+    points |= strchr(node->items[i].text, '.') != NULL;
+  }
+  return node->count > most && !points ? "; a decimal comma makes two of one" : "";
+}
+
 weft_status weft_yaml_numbers(const weft_yaml *node, int count, double *values) {
   if (!node) return WEFT_OK;
   WEFT_TRY(weft_yaml_expect(node, WEFT_YAML_LIST));
-  WEFT_YAML_CHECK(node->count == count, node, "`%s` must have %d numbers, not %d", node->name, count, node->count);
+  WEFT_YAML_CHECK(node->count == count, node, "`%s` must have %d numbers, not %d%s", node->name, count, node->count,
+                  weft_yaml_list_hint(node, count));
   for (int i = 0; i < count; i++) WEFT_TRY(weft_yaml_number(&node->items[i], &values[i]));
   return WEFT_OK;
 }

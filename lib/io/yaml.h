@@ -74,6 +74,9 @@ weft_status weft_yaml_boolean(const weft_yaml *node, bool *value);
 /* A list of exactly `count` numbers. */
 weft_status weft_yaml_numbers(const weft_yaml *node, int count, double *values);
 
+/* What to add to the message about a list of numbers that should have at most `most` items. */
+const char *weft_yaml_list_hint(const weft_yaml *node, int most);
+
 /* The index of the node's text among `choices`. */
 weft_status weft_yaml_choice(const weft_yaml *node, const char *const *choices, int *index);
 

@@ -147,11 +147,20 @@ static weft_status check_commas(const weft_yaml *items, int count) {
   return WEFT_OK;
 }
 
+/* Between braces, YAML takes `a:1` for a key without a value. */
+static weft_status check_colons(const weft_yaml *items, int count) {
+  for (const weft_yaml *item = items; item < items + count; item++)
+    WEFT_YAML_CHECK(item->kind != WEFT_YAML_SCALAR || *item->text || !strchr(item->key, ':'), item,
+                    "`%.80s` needs a space after its colon", item->key);
+  return WEFT_OK;
+}
+
 /* Appends the items of the maps under the key `<<`, then checks all keys. */
 static weft_status finish_map(builder *b, int first) {
   const int own = b->stack_count - first;
   if (own == 0) return WEFT_OK;
   WEFT_TRY(check_commas(b->stack + first, own));
+  WEFT_TRY(check_colons(b->stack + first, own));
   const weft_yaml map = {.kind = WEFT_YAML_MAP, .count = own, .items = b->stack + first};
   const weft_yaml *found = weft_yaml_find(&map, "<<");
   const weft_yaml merge = found ? *found : (weft_yaml){.kind = WEFT_YAML_LIST};

@@ -197,7 +197,10 @@ START_TEST(mixtures_are_parsed_and_mixed)
   TEST_OK(weft_mechanism_mix(zoo, fuel, air, 0.5, mixture));
   ck_assert_double_eq_tol(mixture[0], 2.016 / (2.016 + 31.998 + 3.76 * 28.014), 1e-15);
   TEST_FAILS(weft_mechanism_mix(zoo, air, air, 1, mixture), WEFT_ERROR_ARGUMENT, "the fuel needs no oxygen");
-  TEST_FAILS(weft_mechanism_parse_fractions(zoo, "O2:1, N2:3,76", air), WEFT_ERROR_ARGUMENT, "`76` has no amount");
+  TEST_FAILS(weft_mechanism_parse_fractions(zoo, "O2:1, N2:3,76", air), WEFT_ERROR_ARGUMENT,
+             "`N2` needs a decimal point");
+  TEST_FAILS(weft_mechanism_parse_fractions(zoo, "O2:1; N2:3.76", air), WEFT_ERROR_ARGUMENT, "a semicolon follows");
+  TEST_FAILS(weft_mechanism_parse_fractions(zoo, "O2:1, N2", air), WEFT_ERROR_ARGUMENT, "`N2` has no amount");
   TEST_FAILS(weft_mechanism_parse_fractions(zoo, "H20:1", air), WEFT_ERROR_ARGUMENT, "no species `H20`; did you mean");
   TEST_FAILS(weft_mechanism_parse_fractions(zoo, "O2:-1", air), WEFT_ERROR_ARGUMENT, "not negative");
   TEST_FAILS(weft_mechanism_parse_fractions(zoo, "", air), WEFT_ERROR_ARGUMENT, "sum to 0");
