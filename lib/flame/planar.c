@@ -33,12 +33,15 @@ static const double slowest_settling = 0.95;
 /* A speed that turns back by this part of itself has swung. Lighting a flame takes a few swings. */
 static const double swing = 0.2;
 
+/* A front that was once this many times as thick has flared up. */
+static const double flare = 3;
+
 enum { MOST_SWINGS = 10, STEPS_A_LOOK = 6, MOST_STEPS = 20000, MOST_MESHES = 6, SAMPLES = 200, LEADING_COLUMNS = 4 };
 
 typedef struct {
   weft_strip strip;
   weft_planar_options options;
-  double spacing, mesh_thickness;
+  double spacing, mesh_thickness, widest;
   double thickness, steepest, middle; /* where the gradient is steepest, and the temperature half-way */
   double speed;
   double flushed; /* how far burnt gas has flowed since the speed settled roughly */
@@ -78,6 +81,7 @@ static weft_status look(search *s) {
     before = after;
   }
   s->thickness = rise(s) * gap / largest;
+  s->widest = fmax(s->widest, s->thickness);
   WEFT_CHECK(s->speed * s->thickness * s->options.pressure < 5 * brisk_diffusion, WEFT_ERROR_NUMERICAL,
              "the fresh gas ignites by itself: its front is too fast and thick for a flame");
   WEFT_CHECK(s->thickness < most_thickness * fmax(1, 1e5 / s->options.pressure), WEFT_ERROR_NUMERICAL,
@@ -112,6 +116,8 @@ static weft_status proceed(search *s) {
   const double start = flame->clock.time, middle = s->middle;
   weft_status status = WEFT_OK;
   for (int step = 0; step < STEPS_A_LOOK && status == WEFT_OK; step++) status = weft_flame_step(flame, INFINITY);
+  WEFT_CHECK(status != WEFT_ERROR_NUMERICAL || s->widest < flare * s->thickness, status,
+             "the flame pulsates: it nearly dies, and then flares up too fast to follow");
   WEFT_CHECK(status != WEFT_ERROR_NUMERICAL, status, "no steady flame forms: %s", weft_error_message());
   WEFT_TRY(status);
   WEFT_TRY(look(s));
