@@ -2,10 +2,10 @@
  * wherever its extra bits settle the rounding; the C library does the few cases where they do not. */
 #include <weft/number.h>
 
+#include "lib/runtime/plain.h"
+
 #include <float.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,16 +23,6 @@ static long double scale(long double digits, int power) {
                                          1e128L, 1e144L, 1e160L, 1e176L, 1e192L, 1e208L, 1e224L, 1e240L};
   const long double factor = ones[abs(power) % 16] * sixteens[abs(power) / 16];
   return power < 0 ? digits / factor : digits * factor;
-}
-
-static locale_t plain_locale;
-static void make_plain_locale(void) { plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
-
-/* Returns the thread's locale so far. */
-static locale_t use_plain_locale(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, make_plain_locale);
-  return uselocale(plain_locale);
 }
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -70,7 +60,7 @@ const char *weft_number_read(const char *text, double *value) {
     *value = *text == '-' ? -below : below;
     if (below == above) return at;
   }
-  const locale_t before = use_plain_locale();
+  const locale_t before = weft_use_plain_locale();
   char *end = NULL;
   *value = strtod(text, &end);
   uselocale(before);
@@ -103,7 +93,7 @@ char *weft_number_write(double value, char text[WEFT_NUMBER_SIZE]) {
   uint64_t rest = 0;
   int power = 0;
   if (!find_digits(fabs(value), &rest, &power)) {
-    const locale_t before = use_plain_locale();
+    const locale_t before = weft_use_plain_locale();
     const int length = snprintf(text, WEFT_NUMBER_SIZE, "%.17g", value);
     uselocale(before);
     return text + length;

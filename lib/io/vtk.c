@@ -5,6 +5,7 @@
 #include "lib/io/vtk.h"
 
 #include "lib/runtime/error.h"
+#include "lib/runtime/plain.h"
 #include "lib/runtime/ranks.h"
 
 #include <errno.h>
@@ -71,9 +72,7 @@ static weft_status put_index(FILE *file, const weft_vtk *series) {
 
 /* With a decimal point, whatever the application's locale. */
 static weft_status put_times(FILE *file, const weft_vtk *series) {
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  WEFT_CHECK(plain, WEFT_ERROR_MEMORY, "out of memory");
-  const locale_t before = uselocale(plain);
+  const locale_t before = weft_use_plain_locale();
   weft_vtk_put_header(file, "Collection");
   fputs("<Collection>\n", file);
   for (int step = 0; step < series->count; step++) {
@@ -83,7 +82,6 @@ static weft_status put_times(FILE *file, const weft_vtk *series) {
   }
   fputs("</Collection>\n</VTKFile>\n", file);
   uselocale(before);
-  freelocale(plain);
   return WEFT_OK;
 }
 

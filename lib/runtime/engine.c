@@ -4,6 +4,7 @@
 #include "lib/runtime/gpu.h"
 #include "lib/runtime/models.h"
 #include "lib/runtime/options.h"
+#include "lib/runtime/plain.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/runner.h"
 #include "lib/runtime/workers.h"
@@ -100,7 +101,9 @@ static weft_status start_starpu(const weft_share *share, const weft_models *mode
   if (!conf.sched_policy_name) conf.sched_policy_name = "lws";
   conf.catch_signals = 0;
   conf.will_use_mpi = 1;
+  const locale_t callers = weft_use_plain_locale();
   const int error = starpu_init(&conf);
+  uselocale(callers);
   while (lent.count > 0) unsetenv(lent.names[--lent.count]);
   WEFT_CHECK(error == 0, WEFT_ERROR_RUNTIME, "StarPU did not start with %d CPU workers and %d GPUs (error %d)",
              conf.ncpus, conf.ncuda, error);
@@ -164,9 +167,11 @@ void weft_engine_stop(void) {
   weft_runners_stop();
   weft_workers_detach();
   if (engine.owns_starpu) {
+    const locale_t callers = weft_use_plain_locale();
     if (engine.owns_starpu_mpi) starpu_mpi_shutdown_comm(engine.starpu_comm);
     /* Once anyone has called starpu_mpi_init_conf(), stopping StarPU-MPI stops StarPU too. */
     if (starpu_is_initialized()) starpu_shutdown();
+    uselocale(callers);
     engine.owns_starpu = engine.owns_starpu_mpi = false;
   }
   if (engine.starpu_comm != MPI_COMM_NULL) MPI_Comm_free(&engine.starpu_comm);

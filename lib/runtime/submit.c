@@ -3,6 +3,7 @@
 
 #include "lib/runtime/context.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/plain.h"
 #include "lib/runtime/resident.h"
 #include "lib/runtime/task.h"
 
@@ -40,7 +41,9 @@ static void forget_readers(weft_context *context, struct starpu_task *task) {
 weft_status weft_submit_made(weft_context *context, struct starpu_task *task) {
   weft_backlog_add(&context->backlog, 1);
   forget_readers(context, task);
+  const locale_t callers = weft_use_plain_locale();
   const int error = starpu_task_submit(task);
+  uselocale(callers);
   if (error == 0) return WEFT_OK;
   weft_error_set("no worker can run the codelet %s (StarPU error %d)", task->cl->name ? task->cl->name : "unnamed",
                  error);

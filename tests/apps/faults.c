@@ -4,6 +4,7 @@
 #include "tests/support/wrap.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -34,6 +35,7 @@ WRAPPED(int, posix_memalign, void **memory, size_t alignment, size_t size) {
 }
 
 WRAPPED(int, MPI_Init_thread, int *argc, char ***argv, int level, int *provided) {
+  (void)setlocale(LC_NUMERIC, ""); /* as some applications do */
   const int error = real_MPI_Init_thread(argc, argv, level, provided);
   int rank = 0, size = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

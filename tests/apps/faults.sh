@@ -6,6 +6,7 @@
 faulty=$(program_path tests/apps/faulty)
 hydrogen=$WEFT_SOURCE/cases/mechanisms/hydrogen.yaml
 export OMPI_MCA_odls_base_sigkill_timeout=0 # Open MPI would linger for seconds after each failure
+export LC_ALL=C
 
 need_command() { [[ $(weft --help) == *$'\n'"  $1 "* ]] || skip "weft $1 was not built"; }
 
@@ -54,6 +55,18 @@ test_a_trace_fills_one_disk() {
 test_a_run_fills_one_disk() {
   need_command run
   fails_with 1 "File too large" struck "disk 2000" run "$WEFT_SOURCE/tests/flame/kernel.yaml" --output output
+}
+
+# StarPU's files outlive a run, and the next program may have another locale.
+test_a_locale_with_decimal_commas() {
+  localedef -i de_DE -f UTF-8 "$PWD/commas" || skip "no German locale"
+  printf '%s\n' T,P,X_H2,X_O2 1200.5,1e5,0.5,0.5 >states.csv
+  for locale in commas C commas; do
+    on_ranks "$RANKS" env LOCPATH="$PWD" LC_ALL=$locale XDG_CACHE_HOME="$PWD/models" STARPU_CALIBRATE=1 \
+      "$faulty" react "$hydrogen" states.csv --dt 1e-6 --threads 1 >"$locale.csv"
+  done
+  cmp commas.csv C.csv
+  ! grep -rE '[0-9],[0-9]+e' models || fail "StarPU wrote decimal commas"
 }
 
 test_a_rank_dies() {
