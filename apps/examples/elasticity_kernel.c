@@ -3,7 +3,7 @@
 #define WEFT_PHYSICS_COMPONENTS 3
 #define WEFT_PHYSICS_DIMENSION 3
 #define WEFT_PHYSICS_MAX_DEGREE 3
-#include <codelets/element/point.h>
+#include <weft/physics.h>
 
 WEFT_INLINE void weft_physics_point(weft_point *point) {
   const weft_real lambda = point->parameters[0], mu = point->parameters[1];
@@ -22,4 +22,4 @@ WEFT_INLINE void weft_physics_point(weft_point *point) {
   }
 }
 
-#include <codelets/element/kernel.h>
+#include <weft/physics_kernel.h>

@@ -4,7 +4,7 @@
 #define WEFT_PHYSICS_MAX_DEGREE 1
 
 #define WEFT_PHYSICS layered
-#include <codelets/element/point.h>
+#include <weft/physics.h>
 
 WEFT_INLINE void weft_physics_point(weft_point *point) {
   weft_reals gradient[3];
@@ -14,4 +14,4 @@ WEFT_INLINE void weft_physics_point(weft_point *point) {
   weft_point_test_gradient(point, 0, gradient);
 }
 
-#include <codelets/element/kernel.h>
+#include <weft/physics_kernel.h>

@@ -32,7 +32,7 @@ typedef struct {
 
 struct weft_cell_job;
 
-/** What codelets/element/kernel.h makes of a physics. One that no part needs may be NULL. */
+/** What <weft/physics_kernel.h> makes of a physics. One that no part needs may be NULL. */
 typedef struct {
   bool (*cpu)(const struct weft_cell_job *job);
   bool (*cuda)(const struct weft_cell_job *job, void *stream);
@@ -40,7 +40,7 @@ typedef struct {
 
 enum { WEFT_FORM_PARAMETERS = 16, WEFT_FORM_COEFFICIENTS = 64 };
 
-/** An application's own integrand: see codelets/element/point.h, among the installed kernel headers. */
+/** An application's own integrand: see <weft/physics.h>. */
 typedef struct {
   int components;   /**< Its WEFT_PHYSICS_COMPONENTS. A vector has one such set of columns, or several. */
   int coefficients; /**< Its WEFT_PHYSICS_COEFFICIENTS, up to WEFT_FORM_COEFFICIENTS. */
