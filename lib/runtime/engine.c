@@ -91,6 +91,8 @@ static weft_status start_starpu(const weft_share *share, const weft_models *mode
     lend(&lent, "STARPU_LIMIT_CUDA_MEM", mebibytes);
   }
 
+  weft_gpu_leave_default(share->gpus, share->gpu_count);
+
   struct starpu_conf conf;
   starpu_conf_init(&conf);
   starpu_conf_noworker(&conf);

@@ -74,6 +74,14 @@ int weft_gpu_switch_to(int device) {
   return before;
 }
 
+void weft_gpu_leave_default(const int *devices, int count) {
+  int current = 0;
+  if (count == 0 || cudaGetDevice(&current) != cudaSuccess || current != 0) return;
+  for (int i = 0; i < count; i++)
+    if (devices[i] == 0) return;
+  cudaSetDevice(devices[0]);
+}
+
 void *weft_gpu_allocate(int device, size_t bytes) {
   const int before = weft_gpu_switch_to(device);
   void *memory = NULL;
@@ -101,7 +109,9 @@ weft_status weft_gpu_check_launches(void) {
   WEFT_CHECK(error != cudaErrorMemoryAllocation, WEFT_ERROR_MEMORY, "out of GPU memory");
   WEFT_CHECK(error == cudaSuccess || error == cudaErrorNotReady, WEFT_ERROR_RUNTIME, "a GPU kernel did not start: %s%s",
              cudaGetErrorString(error),
-             error == cudaErrorNoKernelImageForDevice ? "; see configure's --with-cuda-arch" : "");
+             error == cudaErrorNoKernelImageForDevice ? "; see configure's --with-cuda-arch"
+             : error == cudaErrorInvalidValue         ? "; it may need more shared memory than this GPU has"
+                                                      : "");
   return WEFT_OK;
 }
 
@@ -128,6 +138,8 @@ int weft_gpu_holding(const void *memory) {
   (void)memory;
   return -1;
 }
+
+void weft_gpu_leave_default(const int *devices, int count) { (void)devices, (void)count; }
 
 void *weft_gpu_allocate(int device, size_t bytes) {
   (void)device, (void)bytes;

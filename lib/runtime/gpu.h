@@ -25,6 +25,10 @@ int weft_gpu_holding(const void *memory);
 /* Only with CUDA. Returns the calling thread's device before, which is the application's business. */
 int weft_gpu_switch_to(int device);
 
+/* Moves the calling thread from GPU 0 to the first of `devices`, unless GPU 0 is among them. Pinning memory, or
+ * switching back to it, would give every rank of a node a CUDA context there, which takes memory or is refused. */
+void weft_gpu_leave_default(const int *devices, int count);
+
 /* Zeroed; NULL if there is not enough. */
 void *weft_gpu_allocate(int device, size_t bytes);
 void weft_gpu_free(void *memory);
