@@ -135,7 +135,8 @@ static weft_status check_surfaces(builder *b) {
   return WEFT_OK;
 }
 
-/* Checks each cell, and sorts them by the Morton key of their centres, which keeps neighbours near in memory. */
+/* Checks each cell, and sorts them by the Morton key of their centres, which keeps neighbours near in memory.
+ * Checkpoints number trees in this order, so it must stay. */
 static weft_status order_cells(builder *b) {
   double lower[3], extent = 0, nodes[27][3];
   WEFT_TRY(find_bounds(b, lower, &extent));

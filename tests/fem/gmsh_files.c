@@ -1,4 +1,5 @@
 /* The Gmsh reader on small files written here: what people's files have, and what is refused. */
+#include "lib/fem/mesh.h"
 #include "tests/fem/support.h"
 
 #include <math.h>
@@ -177,6 +178,20 @@ START_TEST(limits_the_cells_at_a_vertex)
 }
 END_TEST
 
+/* Released checkpoints count on it. */
+START_TEST(trees_keep_their_order)
+{
+  weft_mesh *mesh = NULL;
+  const int centres[4][2] = {{0, -1}, {-1, 0}, {1, 0}, {0, 1}};
+  TEST_OK(read_fan(4, &mesh));
+  const double *nodes = mesh->coarse->nodes;
+  for (int tree = 0; tree < 4; tree++, nodes += 12)
+    for (int d = 0; d < 2; d++)
+      ck_assert_int_eq(lround((nodes[d] + nodes[3 + d] + nodes[6 + d] + nodes[9 + d]) / 4), centres[tree][d]);
+  weft_mesh_destroy(mesh);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("gmsh");
   TCase *all = tcase_create("all");
@@ -185,6 +200,7 @@ Suite *test_suite(void) {
   tcase_add_test(all, refuses_bad_files);
   tcase_add_test(all, refuses_cells_that_barely_touch);
   tcase_add_test(all, limits_the_cells_at_a_vertex);
+  tcase_add_test(all, trees_keep_their_order);
   suite_add_tcase(suite, all);
   return suite;
 }
