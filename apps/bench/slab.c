@@ -6,7 +6,7 @@
 
 static double *values(void *buffer) {
   return (double *)STARPU_VECTOR_GET_PTR(buffer); // NOLINT(performance-no-int-to-ptr): StarPU's type
-} // NOLINT(performance-no-int-to-ptr)
+}
 
 static void interior(void *buffers[], void *shape) {
   stencil_apply(shape, values(buffers[1]), NULL, values(buffers[0]));

@@ -22,7 +22,7 @@ static double element(long row, long column) { return (double)row + (double)colu
 
 static double *memory(void *buffer) {
   return (double *)STARPU_VECTOR_GET_PTR(buffer); // NOLINT(performance-no-int-to-ptr): StarPU's type
-} // NOLINT(performance-no-int-to-ptr)
+}
 
 static void fill_tile(void *buffers[], void *arguments) {
   const tile *t = arguments;

@@ -1,6 +1,8 @@
 /* Cuts an excerpt from a trace. */
 #include "lib/runtime/trace/excerpt.h"
 
+#include "lib/runtime/pool.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,12 +34,7 @@ typedef struct {
 
 static weft_status keep(cutter *c, weft_trace_event event) {
   weft_excerpt *excerpt = c->excerpt;
-  if (excerpt->count == c->capacity) {
-    c->capacity = 2 * c->capacity + 4096;
-    weft_trace_event *more = reallocarray(excerpt->events, c->capacity, sizeof *more);
-    WEFT_CHECK(more, WEFT_ERROR_MEMORY, "out of memory for a trace's events");
-    excerpt->events = more;
-  }
+  WEFT_TRY(weft_grow((void *)&excerpt->events, excerpt->count, &c->capacity, sizeof event));
   excerpt->events[excerpt->count++] = event;
   return WEFT_OK;
 }
