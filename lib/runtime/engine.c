@@ -101,6 +101,7 @@ static weft_status start_starpu(const weft_share *share, const weft_models *mode
   conf.use_explicit_workers_cuda_gpuid = 1;
   for (int i = 0; i < share->gpu_count; i++) conf.workers_cuda_gpuid[i] = (unsigned)share->gpus[i];
   if (!conf.sched_policy_name) conf.sched_policy_name = "lws";
+  if (models->damaged) conf.bus_calibrate = 1;
   conf.catch_signals = 0;
   conf.will_use_mpi = 1;
   const locale_t callers = weft_use_plain_locale();
@@ -122,6 +123,7 @@ static weft_status start_starpu_in_turn(MPI_Comm comm, MPI_Comm node, const weft
   engine.starpu_comm = weft_ranks_duplicate(comm);
   int node_rank = 0;
   MPI_Comm_rank(node, &node_rank);
+  models.damaged &= node_rank == 0;
   int calibrated = models.calibrated;
   weft_ranks_allreduce(node, &calibrated, 1, MPI_INT, MPI_MIN);
   const bool first = calibrated || node_rank == 0;

@@ -3,6 +3,7 @@
 
 #include <weft/folder.h>
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,40 @@
 
 enum { STARPU_PATH_LIMIT = 150 }; /* it adds file names to the folder in buffers of 256 bytes */
 
+/* Of one of this host's files, or -1 if it is not there. */
+static off_t bus_file_size(const char *folder, const char *ending) {
+  char host[256] = "";
+  (void)gethostname(host, sizeof host - 1);
+  host[strcspn(host, ".")] = '\0';
+  const char *alias = getenv("STARPU_HOSTNAME");
+  char path[PATH_MAX + 512];
+  (void)snprintf(path, sizeof path, "%s/bus/%s.%s", folder, alias ? alias : host, ending);
+  struct stat status;
+  return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
+static bool is_damaged(const char *folder) {
+  return bus_file_size(folder, "config") == 0 || bus_file_size(folder, "affinity") == 0;
+}
+
+static bool is_calibrated(const char *folder) {
+  return !is_damaged(folder) && bus_file_size(folder, "platform.v4.xml") >= 0; /* written last */
+}
+
+/* On a full disk or over a quota, StarPU leaves empty files and then aborts on them. */
+static bool has_room(const char *folder) {
+  char path[STARPU_PATH_LIMIT + 16], bytes[1 << 15] = "";
+  (void)snprintf(path, sizeof path, "%.*s/room-XXXXXX", STARPU_PATH_LIMIT, folder);
+  const int file = mkostemp(path, O_CLOEXEC);
+  if (file < 0) return false;
+  const bool written = write(file, bytes, sizeof bytes) == sizeof bytes, closed = close(file) == 0;
+  (void)unlink(path);
+  return written && closed;
+}
+
 static bool usable(const char *folder) {
-  return strlen(folder) <= STARPU_PATH_LIMIT && weft_folder_make(folder) == WEFT_OK && access(folder, W_OK | X_OK) == 0;
+  return strlen(folder) <= STARPU_PATH_LIMIT && weft_folder_make(folder) == WEFT_OK &&
+         access(folder, W_OK | X_OK) == 0 && (is_calibrated(folder) || has_room(folder));
 }
 
 static weft_status choose_folder(weft_models *models) {
@@ -20,7 +53,8 @@ static weft_status choose_folder(weft_models *models) {
   if (chosen) {
     (void)snprintf(models->folder, sizeof models->folder, "%s", chosen);
     WEFT_CHECK(usable(chosen), WEFT_ERROR_OUTPUT,
-               "STARPU_PERF_MODEL_DIR is \"%s\": StarPU needs a writable folder with a path of at most %d bytes",
+               "STARPU_PERF_MODEL_DIR is \"%s\": StarPU needs a writable folder with some room, and a path of at most "
+               "%d bytes",
                chosen, STARPU_PATH_LIMIT);
     return WEFT_OK;
   }
@@ -47,13 +81,7 @@ static weft_status choose_folder(weft_models *models) {
 weft_status weft_models_locate(weft_models *models) {
   *models = (weft_models){0};
   WEFT_TRY(choose_folder(models));
-  char host[256] = "";
-  (void)gethostname(host, sizeof host - 1);
-  host[strcspn(host, ".")] = '\0';
-  const char *alias = getenv("STARPU_HOSTNAME");
-  char path[PATH_MAX + 512];
-  (void)snprintf(path, sizeof path, "%s/bus/%s.platform.v4.xml", models->folder,
-                 alias ? alias : host); /* written last */
-  models->calibrated = access(path, R_OK) == 0;
+  models->calibrated = is_calibrated(models->folder);
+  models->damaged = is_damaged(models->folder);
   return WEFT_OK;
 }

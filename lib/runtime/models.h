@@ -9,6 +9,7 @@ typedef struct {
   char folder[PATH_MAX];
   bool moved;      /* StarPU's own choice is not writable */
   bool calibrated; /* the folder knows this host's buses */
+  bool damaged;    /* it has files of them on which StarPU would abort */
 } weft_models;
 
 weft_status weft_models_locate(weft_models *models);

@@ -69,6 +69,16 @@ test_a_locale_with_decimal_commas() {
   ! grep -rE '[0-9],[0-9]+e' models || fail "StarPU wrote decimal commas"
 }
 
+# As a kill or a full disk leaves them on the first start.
+test_starpu_has_empty_files() {
+  export XDG_CACHE_HOME=$PWD
+  weft info
+  for ending in config affinity; do
+    truncate -s 0 .starpu/sampling/bus/*.$ending
+    on_ranks "$RANKS" weft info
+  done
+}
+
 test_a_rank_dies() {
   write_system
   ! struck "death 200" solve a.mtx x.mtx >said 2>&1 || fail "the job went on"
