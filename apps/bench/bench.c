@@ -41,14 +41,22 @@ static const benchmark *const benchmarks[] = {
 
 enum { BATCHES = 5 };
 
+/* Two ranks' threads may share a core. One that spun in a blocking call of MPI would keep the other from reading its
+ * clock for milliseconds, so they first meet in a call that yields. */
+double bench_seconds_since(weft_context *context, double start) {
+  double seconds = MPI_Wtime() - start;
+  (void)weft_agree(context, WEFT_OK);
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, weft_comm(context));
+  return seconds;
+}
+
 static weft_status time_batch(weft_context *context, weft_status (*work)(void *), void *data, long calls,
                               double *seconds) {
   WEFT_TRY(weft_wait(context));
   const double start = MPI_Wtime();
   for (long call = 0; call < calls; call++) WEFT_TRY(work(data));
   WEFT_TRY(weft_wait(context));
-  *seconds = (MPI_Wtime() - start) / (double)calls;
-  MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, weft_comm(context));
+  *seconds = bench_seconds_since(context, start) / (double)calls;
   return WEFT_OK;
 }
 
@@ -61,13 +69,22 @@ double bench_median(double *numbers, int count) {
   return numbers[count / 2];
 }
 
+long bench_calls_for(double batch_seconds, double call_seconds) {
+  return lround(ceil(batch_seconds / fmax(call_seconds, 1e-9)));
+}
+
+bool bench_batch_counts(double batch_seconds, long calls, double call_seconds) {
+  return (double)calls * fmax(call_seconds, 1e-9) > batch_seconds / 2;
+}
+
 weft_status bench_time(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
                        double *seconds) {
   double times[BATCHES];
   WEFT_TRY(time_batch(context, work, data, 1, seconds));
-  for (int batch = 0; batch < BATCHES; batch++) {
-    WEFT_TRY(time_batch(context, work, data, lround(ceil(budget / BATCHES / fmax(*seconds, 1e-7))), seconds));
-    times[batch] = *seconds;
+  for (int batch = 0; batch < BATCHES;) {
+    const long calls = bench_calls_for(budget / BATCHES, *seconds);
+    WEFT_TRY(time_batch(context, work, data, calls, seconds));
+    if (bench_batch_counts(budget / BATCHES, calls, *seconds)) times[batch++] = *seconds;
   }
   *seconds = bench_median(times, BATCHES);
   return WEFT_OK;

@@ -22,6 +22,13 @@ weft_status bench_time(weft_context *context, weft_status (*work)(void *data), v
 weft_status bench_time_replayed(weft_context *context, weft_status (*work)(void *data), void *data, double budget,
                                 double *seconds);
 
+/* From a time of MPI_Wtime(), on the slowest rank. Collective. */
+double bench_seconds_since(weft_context *context, double start);
+
+/* The calls that fill a batch, and whether a batch was long enough to count: those after a slow call are not. */
+long bench_calls_for(double batch_seconds, double call_seconds);
+bool bench_batch_counts(double batch_seconds, long calls, double call_seconds);
+
 /* Sorts the numbers. */
 double bench_median(double *numbers, int count);
 

@@ -101,7 +101,7 @@ def case(width: int) -> Iterator[str]:
 FILES: dict[str, tuple[Callable[[int], Iterator[str]], tuple[int, int, int]]] = {
     "matrix-{}.mtx": (matrix, (101, 30011, 300109)),
     "vector-{}.mtx": (vector, (101, 30011, 300109)),
-    "mesh-{}.msh": (mesh, (2, 6, 13)),
+    "mesh-{}.msh": (mesh, (2, 5, 11)),
     "mechanism-{}.yaml": (mechanism, (7, 53, 531)),
     "gas-{}.yaml": (mechanism, (37, 37, 37)),
     "states-{}.csv": (states, (101, 1009, 10091)),

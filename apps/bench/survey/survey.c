@@ -58,11 +58,6 @@ weft_status survey_fill(weft_vector *v) {
   return WEFT_OK;
 }
 
-static double over_ranks(const survey *s, double value, MPI_Op op) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, weft_comm(s->context));
-  return value;
-}
-
 /* The bounds come from copies of 1 KiB, 4 KiB, ... 256 MiB, shared among the ranks. */
 static size_t rung_bytes(const survey *s, int rung) {
   return ((size_t)1024 << 2 * rung) / (size_t)weft_rank_count(s->context);
@@ -89,9 +84,10 @@ static void time_copies(survey *s, bool on_gpu, int rungs, double *rates) {
     const int count = on_gpu || bytes < 1 << 20 ? 32 : 1;
     double best = INFINITY;
     for (int batch = 0; batch < SURVEY_BATCHES; batch++) {
+      (void)weft_agree(s->context, WEFT_OK);
       const double start = MPI_Wtime();
       copy(on_gpu, memory, bytes, count);
-      best = fmin(best, over_ranks(s, MPI_Wtime() - start, MPI_MAX));
+      best = fmin(best, bench_seconds_since(s->context, start));
     }
     rates[rung] = 2.0 * (double)bytes * count * weft_rank_count(s->context) / best;
   }
@@ -113,7 +109,9 @@ static double resident_bytes(const survey *s) {
   FILE *file = fopen("/proc/self/statm", "r");
   const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
   if (file) fclose(file);
-  return over_ranks(s, second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0, MPI_SUM);
+  double pages = second ? strtod(second, NULL) : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &pages, 1, MPI_DOUBLE, MPI_SUM, weft_comm(s->context));
+  return pages * (double)sysconf(_SC_PAGESIZE);
 }
 
 static weft_status sum_squares(weft_context *context, weft_vector *v, double *sum) {
@@ -160,18 +158,19 @@ bool survey_again(survey *s, double bytes) {
   if (s->status == WEFT_OK && --s->row.left > 0) return true;
   if (s->status == WEFT_OK) s->status = weft_wait(s->context);
   if (s->status != WEFT_OK) return false;
-  const double seconds = over_ranks(s, MPI_Wtime() - s->row.start, MPI_MAX) / (double)s->row.calls;
+  const double seconds = bench_seconds_since(s->context, s->row.start) / (double)s->row.calls;
   if (s->row.batch < 0) {
+    s->row.batch = 0;
     s->row.first = seconds;
     s->row.check = s->check;
     if (s->result) s->status = sum_squares(s->context, s->result, &s->row.check);
     if (s->row.kind == SET_UP) return end_row(s, seconds, bytes);
   } else if (seconds > LONG_CALL) {
     return end_row(s, seconds, bytes);
-  } else {
-    s->row.seconds[s->row.batch] = seconds;
+  } else if (bench_batch_counts(BATCH_SECONDS, s->row.calls, seconds)) {
+    s->row.seconds[s->row.batch++] = seconds;
   }
-  if (++s->row.batch < SURVEY_BATCHES) return start_batch(s, lround(ceil(BATCH_SECONDS / fmax(seconds, 1e-7))));
+  if (s->row.batch < SURVEY_BATCHES) return start_batch(s, bench_calls_for(BATCH_SECONDS, seconds));
   return end_row(s, bench_median(s->row.seconds, SURVEY_BATCHES), bytes);
 }
 

@@ -79,7 +79,7 @@ static void arithmetic(survey *s, const vectors *v) {
   SURVEY_ROW(s, AS_TASKS, "vector_min", n, weft_vector_min(v->x, v->sums));
   SURVEY_ROW(s, AS_TASKS, "vector_max", n, weft_vector_max(v->x, v->sums));
   SURVEY_ROW(s, AS_TASKS, "vector_gram", 2 * n, weft_vector_gram(v->x, v->y, v->square));
-  SURVEY_ROW(s, AS_TASKS, "scalar_set", sizeof numbers, weft_scalar_set(v->square, numbers));
+  SURVEY_ROW(s, AS_TASKS, "scalar_set", 0, weft_scalar_set(v->square, numbers));
   s->result = v->z;
   SURVEY_ROW(s, AS_TASKS, "vector_transform", 2 * n, weft_vector_transform(1, v->x, v->square, 0, v->z));
   SURVEY_ROW(s, AS_TASKS, "vector_set", n, weft_vector_set(v->z, 2));
