@@ -1,5 +1,5 @@
-/* Products of blocks of vectors and small matrices, by BLAS and cuBLAS. Those take matrices by columns, and so see each
- * of these, which lie by rows, as its transpose. */
+/* Products of blocks of vectors and small matrices, by BLAS and cuBLAS unless they are narrow. Those take matrices by
+ * columns, and so see each of these, which lie by rows, as its transpose. */
 #ifndef WEFT_CODELETS_DENSE_H
 #define WEFT_CODELETS_DENSE_H
 

@@ -3,8 +3,19 @@
 #include "codelets/vector/body.h"
 #include "codelets/vector/codelets.h"
 
+#include <string.h>
+
 void WEFT_CPU(vector_set)(void *buffers[], void *arguments) { weft_map_any_cpu(buffers, arguments, vector_set); }
-void WEFT_CPU(vector_copy)(void *buffers[], void *arguments) { weft_map_any_cpu(buffers, arguments, vector_copy); }
+
+/* The C library writes past the caches what would not fit them, which halves the time. */
+void WEFT_CPU(vector_copy)(void *buffers[], void *arguments) {
+  const weft_pointwise_arguments *a = arguments;
+  if (weft_are_general(a))
+    weft_map_any_cpu(buffers, arguments, vector_copy);
+  else
+    memmove(weft_data(buffers, 1), weft_data(buffers, 0), a->entries * (size_t)a->block * sizeof(double));
+}
+
 void WEFT_CPU(vector_combine)(void *buffers[], void *arguments) {
   weft_map_any_cpu(buffers, arguments, vector_combine);
 }
