@@ -54,7 +54,7 @@ static weft_status submit(weft_collective *c, void *given) {
     WEFT_TRY(weft_native_allgather(c, &in));
   } else {
     weft_spread out = {.offsets = zeros, .bytes = own_lengths};
-    WEFT_TRY(weft_step_readable(c, g->send, own_bytes, &out.region));
+    WEFT_TRY(weft_step_readable(c, g->send, own_bytes, c->size - 1, &out.region));
     WEFT_TRY(weft_step_exchange(c, &out, &in, WEFT_WINDOW, 0));
   }
   for (int b = 0; output != c->result && b < blocks; b++)

@@ -139,7 +139,8 @@ static weft_place own_share(const weft_collective *c, const side *s) {
 static weft_status submit_direct(weft_collective *c, request *r, int window) {
   const bool in_place = r->out.given.region == r->in.given.region;
   r->out.keeps_own = !in_place && r->out.pattern->run_count == 0;
-  WEFT_TRY(choose_spread(c, &r->out, in_place || !weft_collective_sends_from(c, r->out.given.region, r->longest)));
+  r->in.keeps_own = !in_place && r->in.pattern->run_count == 0;
+  WEFT_TRY(choose_spread(c, &r->out, in_place));
   WEFT_TRY(choose_spread(c, &r->in, false));
   if (r->out.spread.region != r->out.given.region)
     WEFT_TRY(copy_shares(c, &r->out, true, r->out.spread.region, r->out.spread.offsets));

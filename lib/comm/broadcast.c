@@ -42,7 +42,8 @@ static weft_status submit(weft_collective *c, void *given) {
   const broadcasting *b = given;
   const bool root = c->rank == b->root;
   const weft_region *through = NULL;
-  WEFT_TRY((root ? weft_step_readable : weft_step_writable)(c, b->region, (int64_t)b->bytes, &through));
+  WEFT_TRY(root ? weft_step_readable(c, b->region, (int64_t)b->bytes, c->size - 1, &through)
+                : weft_step_writable(c, b->region, (int64_t)b->bytes, &through));
   if (c->own_comm == MPI_COMM_NULL)
     WEFT_TRY(broadcast_by_tree(c, b, through));
   else

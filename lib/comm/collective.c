@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-enum { SHORTEST_COPY = 256, LONGEST_COPY = 64 << 10 }; /* bytes */
-
 typedef struct weft_belonging {
   weft_region *region;
   weft_buffer buffer;
@@ -25,25 +23,19 @@ weft_status weft_collective_buffer(weft_collective *c, weft_buffer **buffer) {
   return WEFT_OK;
 }
 
+static bool may_stay_on_gpu(const weft_collective *c) { return c->context->cuda_aware_mpi || c->size == 1; }
+
 weft_status weft_collective_allocate(weft_collective *c, size_t bytes, int block_count, weft_region **region) {
   weft_buffer *unused = NULL;
   WEFT_TRY(weft_collective_buffer(c, &unused));
-  WEFT_TRY(weft_region_allocate(c->context, c->worker, weft_worker_is_gpu(c->worker) && c->context->cuda_aware_mpi,
-                                bytes, block_count, region));
+  WEFT_TRY(weft_region_allocate(c->context, c->worker, weft_worker_is_gpu(c->worker) && may_stay_on_gpu(c), bytes,
+                                block_count, region));
   c->belongings->region = *region;
   return WEFT_OK;
 }
 
 bool weft_collective_reaches(const weft_collective *c, const weft_region *region) {
-  return !region->in_gpu_memory || c->context->cuda_aware_mpi;
-}
-
-/* Within a node, a copy into shared memory beats MPI at middle sizes. MPI has a quick way for the shortest messages,
- * and copies long ones only once. */
-bool weft_collective_sends_from(const weft_collective *c, const weft_region *region, int64_t bytes) {
-  const bool copy_pays = c->one_node && c->size > 1 && !weft_worker_is_gpu(c->worker) && !region->shared.open &&
-                         bytes >= SHORTEST_COPY && bytes <= LONGEST_COPY;
-  return weft_collective_reaches(c, region) && !copy_pays;
+  return !region->in_gpu_memory || may_stay_on_gpu(c);
 }
 
 weft_status weft_collective_check_region(const weft_collective *c, const weft_region *first, const weft_region *region,

@@ -61,9 +61,6 @@ weft_status weft_collective_buffer(weft_collective *c, weft_buffer **buffer);
 /* Whether messages can use the region where it is. */
 bool weft_collective_reaches(const weft_collective *c, const weft_region *region);
 
-/* Whether messages of so many bytes should leave from the region itself, and not from a copy. */
-bool weft_collective_sends_from(const weft_collective *c, const weft_region *region, int64_t bytes);
-
 /* Bytes from `offset` on. Tasks depend on the block, or on all for a negative one. */
 typedef struct {
   const weft_region *region;
@@ -98,8 +95,9 @@ typedef struct {
 /* Sends to every other rank and receives from it, `window` of them at a time, from the nearest on. */
 weft_status weft_step_exchange(weft_collective *c, const weft_spread *out, const weft_spread *in, int window, int tag);
 
-/* A place where messages can read the first bytes of the region, or write them. Then deliver what was written. */
-weft_status weft_step_readable(weft_collective *c, const weft_region *region, int64_t bytes,
+/* A place where `readers` ranks can each read the first bytes of the region, or where messages can write them. Then
+ * deliver what was written. */
+weft_status weft_step_readable(weft_collective *c, const weft_region *region, int64_t bytes, int readers,
                                const weft_region **readable);
 weft_status weft_step_writable(weft_collective *c, const weft_region *region, int64_t bytes,
                                const weft_region **writable);

@@ -1,12 +1,14 @@
 /* Finds the owners of ghosts. */
 #include "lib/comm/directory.h"
 
-#include "lib/comm/route.h"
+#include "lib/comm/sort.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum { FEW_HOLDINGS = 256 };
 
 /* Consecutive indices in consecutive entries of a part. */
 typedef struct {
@@ -84,16 +86,11 @@ static size_t list_holdings(const directory *d, holding *records) {
   return count;
 }
 
-static int compare_holdings(const void *a, const void *b) {
-  const holding *x = a;
-  const holding *y = b;
-  if (x->first != y->first) return x->first < y->first ? -1 : 1;
-  return x->rank != y->rank ? x->rank - y->rank : x->part - y->part;
-}
+static uint64_t first_of(const void *record) { return (uint64_t)((const holding *)record)->first; }
 
 static weft_status check_holdings(directory *d) {
-  holding *h = d->holdings.items;
-  qsort(h, d->holdings.count, sizeof *h, compare_holdings);
+  WEFT_TRY(weft_sort_records(&d->pool, sizeof(holding), first_of, &d->holdings));
+  const holding *h = d->holdings.items;
   for (size_t i = 1; i < d->holdings.count; i++)
     WEFT_CHECK(h[i].first - h[i - 1].first >= h[i - 1].count, WEFT_ERROR_ARGUMENT,
                "owned indices overlap: part %d of rank %d and part %d of rank %d both own %" PRId64, h[i - 1].part,
@@ -119,11 +116,20 @@ static int compare_id_to_holding(const void *key, const void *item) {
   return id < h->first ? -1 : id - h->first >= h->count;
 }
 
-static weft_status answer(const directory *d, const weft_records *questions) {
+/* Negative ones, which nobody owns, come last. */
+static uint64_t id_of(const void *record) { return (uint64_t)((const question *)record)->id; }
+
+/* Questions are put in order only if that is quicker than a search for each. */
+static weft_status answer(directory *d, weft_records *questions) {
+  const bool in_order = d->holdings.count > FEW_HOLDINGS;
+  if (in_order) WEFT_TRY(weft_sort_records(&d->pool, sizeof(question), id_of, questions));
+  const holding *h = d->holdings.items, *end = h + d->holdings.count;
   for (question *q = questions->items; q < (question *)questions->items + questions->count; q++) {
-    const holding *h = bsearch(&q->id, d->holdings.items, d->holdings.count, sizeof *h, compare_id_to_holding);
-    WEFT_CHECK(h, WEFT_ERROR_ARGUMENT, "ghost %d of part %d on rank %d has the index %" PRId64 ", which no rank owns",
-               q->ghost, q->part, q->rank, q->id);
+    if (!in_order) h = bsearch(&q->id, d->holdings.items, d->holdings.count, sizeof *h, compare_id_to_holding);
+    while (in_order && h + 1 < end && h[1].first <= q->id) h++;
+    WEFT_CHECK(h && compare_id_to_holding(&q->id, h) == 0, WEFT_ERROR_ARGUMENT,
+               "ghost %d of part %d on rank %d has the index %" PRId64 ", which no rank owns", q->ghost, q->part,
+               q->rank, q->id);
     q->owner = (weft_location){h->rank, h->part, h->index + (weft_local)(q->id - h->first)};
   }
   return WEFT_OK;

@@ -8,7 +8,7 @@ enum { SIGNAL, FIRST, SECOND, MEMORIES };
 
 typedef struct {
   int node; /* -1: no offer */
-  int reluctant;
+  int reluctant, queued;
   weft_shared_key keys[MEMORIES]; /* of 0 bytes for none */
   size_t offsets[MEMORIES];
 } offer;
@@ -22,13 +22,24 @@ typedef struct weft_handshake {
   struct weft_handshake *next;
 } handshake;
 
+static size_t signal_bytes(const weft_link *l) {
+  return l->direction == WEFT_RECEIVE ? 0 : l->queued_bytes ? weft_queue_bytes(l->queued_bytes) : sizeof(weft_signal);
+}
+
+static void attach(handshake *h, void *signal) {
+  if (h->offer.queued)
+    h->link.queue = signal;
+  else
+    h->link.signal = signal;
+}
+
 weft_status weft_links_add(weft_links *links, weft_link description, weft_link **link) {
   handshake *h = NULL;
   WEFT_NEW(&links->pool, h, 1);
   h->link = description;
   *(links->last ? &links->last->next : &links->first) = h;
   links->last = h;
-  links->count++;
+  links->signal_bytes += signal_bytes(&description);
   *link = &h->link;
   return WEFT_OK;
 }
@@ -52,7 +63,7 @@ static bool accept_offer(const weft_context *context, const weft_links *links, h
     if (!region) return false;
     memories[i] = region + o->offsets[i];
   }
-  h->link.signal = (weft_signal *)memories[SIGNAL];
+  attach(h, memories[SIGNAL]);
   h->link.first.data = memories[FIRST];
   h->link.second.data = memories[SECOND];
   return true;
@@ -66,7 +77,7 @@ static bool add_memory(offer *o, int which, weft_link_memory memory) {
 }
 
 static void start_offers(const weft_context *context, weft_links *links) {
-  size_t index = 0;
+  char *next = links->signals.memory;
   for (handshake *h = links->first; h; h = h->next) {
     const weft_link *l = &h->link;
     h->offer.node = -1;
@@ -74,10 +85,11 @@ static void start_offers(const weft_context *context, weft_links *links) {
       MPI_Irecv(&h->offer, sizeof h->offer, MPI_BYTE, l->peer, l->tag, context->message_comm, &h->requests[0]);
       continue;
     }
-    const weft_link_memory signal = {links->signals.open ? &links->signals : NULL,
-                                     links->signals.open ? links->signals.memory + index++ * sizeof(weft_signal)
-                                                         : NULL};
-    if (add_memory(&h->offer, SIGNAL, signal) && add_memory(&h->offer, FIRST, l->first)) h->offer.node = context->node;
+    h->offer.queued = l->queued_bytes > 0;
+    if (add_memory(&h->offer, SIGNAL, (weft_link_memory){&links->signals, next}) &&
+        (h->offer.queued || add_memory(&h->offer, FIRST, l->first)))
+      h->offer.node = context->node;
+    if (next) next += signal_bytes(l);
     add_memory(&h->offer, SECOND, l->second);
     h->offer.reluctant = l->reluctant;
     MPI_Isend(&h->offer, sizeof h->offer, MPI_BYTE, l->peer, l->tag, context->message_comm, &h->requests[0]);
@@ -85,8 +97,8 @@ static void start_offers(const weft_context *context, weft_links *links) {
 }
 
 void weft_links_connect(weft_context *context, weft_links *links) {
-  if (links->count == 0) return;
-  (void)weft_shared_create(context, links->count * sizeof(weft_signal), &links->signals);
+  if (links->signal_bytes > 0 && context->node >= 0)
+    (void)weft_shared_create(context, links->signal_bytes, &links->signals);
   start_offers(context, links);
   for (handshake *h = links->first; h; h = h->next) {
     const weft_link *l = &h->link;
@@ -100,8 +112,7 @@ void weft_links_connect(weft_context *context, weft_links *links) {
   }
   for (handshake *h = links->first; h; h = h->next) {
     weft_ranks_wait(&h->requests[1]);
-    if (h->accepted && h->link.direction == WEFT_SEND)
-      h->link.signal = (weft_signal *)(links->signals.memory + h->offer.offsets[SIGNAL]);
+    if (h->accepted && h->link.direction == WEFT_SEND) attach(h, links->signals.memory + h->offer.offsets[SIGNAL]);
   }
   weft_shared_close(&links->signals);
 }

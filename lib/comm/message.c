@@ -21,6 +21,7 @@ struct weft_transfer {
   size_t item_bytes; /* of the running task */
   char *data;
   progress *states;
+  size_t *moved; /* bytes of each queued message */
   int left;
   unsigned tests;
 };
@@ -63,12 +64,11 @@ static void trace_message(const weft_transfer *transfer, int index, bool done) {
 
 static weft_signal *signal_of(const weft_message *message) { return message->link ? message->link->signal : NULL; }
 
+static weft_queue *queue_of(const weft_message *message) { return message->link ? message->link->queue : NULL; }
+static bool uses_mpi(const weft_message *message) { return !signal_of(message) && !queue_of(message); }
+
 static bool is_out(weft_signal *signal) {
   return __atomic_load_n(&signal->posted, __ATOMIC_ACQUIRE) != __atomic_load_n(&signal->read, __ATOMIC_ACQUIRE);
-}
-
-static bool is_short(const weft_message *message, size_t bytes) {
-  return !message->link->lends && bytes <= WEFT_SHORT_MESSAGE;
 }
 
 /* Posts the message as soon as the last one has been read. */
@@ -76,14 +76,10 @@ static progress send_linked(const weft_transfer *transfer, const weft_message *m
   weft_signal *signal = signal_of(message);
   if (is_out(signal)) return state;
   if (state == STARTED) return DONE;
-  const size_t offset = message->offset * transfer->item_bytes;
-  const size_t bytes = signal->bytes = message->count * transfer->item_bytes;
-  if (is_short(message, bytes))
-    memcpy(signal->copy, transfer->data + offset, bytes);
-  else
-    signal->offset = offset;
+  signal->offset = message->offset * transfer->item_bytes;
+  signal->bytes = message->count * transfer->item_bytes;
   __atomic_store_n(&signal->posted, signal->posted + 1, __ATOMIC_RELEASE);
-  return is_short(message, bytes) ? DONE : STARTED;
+  return STARTED;
 }
 
 static progress receive_linked(weft_transfer *transfer, int index) {
@@ -95,10 +91,19 @@ static progress receive_linked(weft_transfer *transfer, int index) {
   if (message->link->lends) return DONE;
   if (signal->bytes == bytes)
     weft_shared_copy(transfer->data + message->offset * transfer->item_bytes,
-                     is_short(message, bytes) ? signal->copy : message->link->first.data + signal->offset, bytes,
-                     bytes * (size_t)transfer->count);
+                     message->link->first.data + signal->offset, bytes, bytes * (size_t)transfer->count);
   __atomic_store_n(&signal->read, signal->read + 1, __ATOMIC_RELEASE);
   return DONE;
+}
+
+static progress move_queued(weft_transfer *transfer, int index) {
+  const weft_message *message = &transfer->messages[index];
+  const size_t bytes = message->count * transfer->item_bytes;
+  char *start = transfer->data + message->offset * transfer->item_bytes;
+  size_t *moved = &transfer->moved[index];
+  *moved = transfer->direction == WEFT_SEND ? weft_queue_put(queue_of(message), start, bytes, *moved)
+                                            : weft_queue_take(queue_of(message), start, bytes, *moved);
+  return *moved == bytes ? DONE : STARTED;
 }
 
 static void start_message(weft_transfer *transfer, int index) {
@@ -145,7 +150,9 @@ static bool test(weft_pending *pending) {
     const weft_message *message = &transfer->messages[i];
     progress *state = &transfer->states[i];
     if (*state == DONE) continue;
-    if (signal_of(message))
+    if (queue_of(message))
+      *state = move_queued(transfer, i);
+    else if (signal_of(message))
       *state = transfer->direction == WEFT_SEND ? send_linked(transfer, message, *state) : receive_linked(transfer, i);
     else if (!mpi_waits && test_message(transfer, i))
       *state = DONE;
@@ -167,7 +174,7 @@ static void describe(weft_pending *pending, FILE *out) {
   for (int i = 0; i < transfer->count; i++) {
     const weft_message *message = &transfer->messages[i];
     int done = transfer->states[i] == DONE;
-    if (!done && !signal_of(message)) MPI_Request_get_status(transfer->requests[i], &done, MPI_STATUS_IGNORE);
+    if (!done && uses_mpi(message)) MPI_Request_get_status(transfer->requests[i], &done, MPI_STATUS_IGNORE);
     if (!done)
       (void)fprintf(out, "rank %d: task %s waits for a %s message %s rank %d (%zu bytes, tag %d)\n",
                     transfer->context->rank, sends ? "send" : "receive", transfer->purpose, sends ? "to" : "from",
@@ -183,8 +190,9 @@ static void start(void *buffers[], void *arguments) {
   transfer->left = transfer->count;
   for (int i = 0; i < transfer->count; i++) {
     transfer->states[i] = WAITING;
+    transfer->moved[i] = 0;
     trace_message(transfer, i, false);
-    if (!signal_of(&transfer->messages[i])) start_message(transfer, i);
+    if (uses_mpi(&transfer->messages[i])) start_message(transfer, i);
   }
   weft_pending_hold(&transfer->pending);
 }
@@ -209,6 +217,7 @@ weft_status weft_transfer_create(weft_context *context, weft_pool *pool, const c
   WEFT_NEW(pool, made->messages, count);
   WEFT_NEW(pool, made->requests, count);
   WEFT_NEW(pool, made->states, count);
+  WEFT_NEW(pool, made->moved, count);
   for (int i = 0; i < count; i++) made->messages[i] = messages[i];
   *transfer = made;
   return WEFT_OK;

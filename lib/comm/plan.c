@@ -1,7 +1,7 @@
 /* Builds the plan of a ghost exchange. Ghosts know their owners, and tell them. */
 #include "lib/comm/plan.h"
 
-#include "lib/comm/route.h"
+#include "lib/comm/sort.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
 
@@ -12,7 +12,7 @@ typedef struct {
   int peer_rank, peer_part;
   int part;
   weft_local index, peer_index;
-  weft_local ghost;         /* which of the two indices is the ghost's: both ends sort by it */
+  weft_local ghost;         /* which of the two indices is the ghost's */
   weft_local peer_position; /* of its segment */
   int number;
 } pairing;
@@ -31,12 +31,10 @@ typedef struct {
   weft_records pairings;
 } builder;
 
-static int compare_pairings(const void *a, const void *b) {
-  const pairing *x = a;
-  const pairing *y = b;
-  if (x->part != y->part) return x->part - y->part;
-  if (x->peer_rank != y->peer_rank) return x->peer_rank - y->peer_rank;
-  return x->peer_part != y->peer_part ? x->peer_part - y->peer_part : x->ghost - y->ghost;
+/* Those of one segment come in the order of their ghosts, on both sides, and keep it. */
+static uint64_t segment_of(const void *record) {
+  const pairing *p = record;
+  return ((uint64_t)p->part << 32 | (uint64_t)p->peer_rank) * WEFT_MAX_PARTS + (uint64_t)p->peer_part;
 }
 
 static bool starts_segment(const pairing *pairings, size_t i) {
@@ -82,8 +80,8 @@ static weft_status build_side(builder *b, const pairing *pairings, size_t count,
 }
 
 static weft_status build_sides(builder *b, weft_side_name name) {
-  pairing *pairings = b->pairings.items;
-  qsort(pairings, b->pairings.count, sizeof *pairings, compare_pairings);
+  WEFT_TRY(weft_sort_records(&b->pool, sizeof(pairing), segment_of, &b->pairings));
+  const pairing *pairings = b->pairings.items;
   size_t end = 0;
   for (int p = 0; p < b->plan->part_count; p++) {
     const size_t begin = end;

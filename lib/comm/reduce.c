@@ -123,7 +123,7 @@ static weft_status reduce_by_slices(weft_collective *c, const request *r, const 
 static weft_status submit_allreduce(weft_collective *c, void *given) {
   const request *r = given;
   const weft_region *input = NULL;
-  WEFT_TRY(weft_step_readable(c, r->send, r->bytes, &input));
+  WEFT_TRY(weft_step_readable(c, r->send, r->bytes, 1, &input));
   return is_long(c, r) ? reduce_by_slices(c, r, input) : reduce_by_doubling(c, r, input);
 }
 
@@ -203,7 +203,7 @@ static weft_status submit_scan(weft_collective *c, void *given) {
     weft_alarm_watch(c->context, &c->watcher);
   }
   const weft_region *input = NULL;
-  WEFT_TRY(weft_step_readable(c, r->send, r->bytes, &input));
+  WEFT_TRY(weft_step_readable(c, r->send, r->bytes, 1, &input));
   return is_long(c, r) ? scan_by_slices(c, r, input) : scan_by_doubling(c, r, input);
 }
 

@@ -2,6 +2,7 @@
  * closes (the NBX protocol of Hoefler, Siebert and Lumsdaine), so that memory can be agreed on before records move. */
 #include "lib/comm/route.h"
 
+#include "lib/comm/sort.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/ranks.h"
 
@@ -24,55 +25,41 @@ typedef struct {
   size_t size;
   char *outgoing; /* grouped by rank */
   bundle *sends, *receives;
-  int send_count, receive_count, receive_room;
+  int send_count, receive_count;
+  size_t send_room, receive_room;
 } router;
 
-typedef struct {
-  int rank;
-  size_t index;
-} label;
-
-static int compare_labels(const void *a, const void *b) {
-  const label *x = a;
-  const label *y = b;
-  return x->rank != y->rank ? x->rank - y->rank : (x->index > y->index) - (x->index < y->index);
+static uint64_t rank_of(const void *record) {
+  int rank = 0;
+  memcpy(&rank, record, sizeof rank);
+  return (uint64_t)rank;
 }
 
 static int compare_bundles(const void *a, const void *b) {
   return ((const bundle *)a)->rank - ((const bundle *)b)->rank;
 }
 
-static weft_status group(router *r, const weft_records *records) {
-  WEFT_CHECK(records->count <= INT_MAX, WEFT_ERROR_MEMORY, "%zu records are too many for one rank", records->count);
-  label *labels = NULL;
-  WEFT_NEW(&r->pool, labels, records->count);
-  bool sorted = true;
-  for (size_t i = 0; i < records->count; i++) {
-    labels[i].index = i;
-    memcpy(&labels[i].rank, (char *)records->items + i * r->size, sizeof(int));
-    sorted &= i == 0 || labels[i - 1].rank <= labels[i].rank;
-  }
-  if (!sorted) qsort(labels, records->count, sizeof *labels, compare_labels);
-  size_t ranks = 0;
-  for (size_t i = 0; i < records->count; i++) ranks += i == 0 || labels[i].rank != labels[i - 1].rank;
-  WEFT_NEW(&r->pool, r->sends, ranks);
-  WEFT_NEW(&r->pool, r->outgoing, records->count * r->size);
-  for (size_t i = 0; i < records->count; i++) {
-    if (i == 0 || labels[i].rank != labels[i - 1].rank) r->sends[r->send_count++].rank = labels[i].rank;
+/* Starts a bundle, unless the last one is that rank's. */
+static weft_status note_receiver(router *r, int rank) {
+  if (r->send_count > 0 && r->sends[r->send_count - 1].rank == rank) return WEFT_OK;
+  WEFT_TRY(weft_grow(&r->sends, (size_t)r->send_count, &r->send_room, sizeof *r->sends));
+  r->sends[r->send_count++] = (bundle){.rank = rank};
+  return WEFT_OK;
+}
+
+static weft_status group(router *r, weft_records records) {
+  WEFT_CHECK(records.count <= INT_MAX, WEFT_ERROR_MEMORY, "%zu records are too many for one rank", records.count);
+  WEFT_TRY(weft_sort_records(&r->pool, r->size, rank_of, &records));
+  r->outgoing = records.items;
+  for (size_t i = 0; i < records.count; i++) {
+    WEFT_TRY(note_receiver(r, (int)rank_of(r->outgoing + i * r->size)));
     r->sends[r->send_count - 1].count++;
-    memcpy(r->outgoing + i * r->size, (char *)records->items + labels[i].index * r->size, r->size);
   }
   return WEFT_OK;
 }
 
 static weft_status note_sender(router *r, int rank, int count) {
-  if (r->receive_count == r->receive_room) {
-    bundle *larger = NULL;
-    WEFT_NEW(&r->pool, larger, 2 * r->receive_room + 32);
-    for (int i = 0; i < r->receive_count; i++) larger[i] = r->receives[i];
-    r->receives = larger;
-    r->receive_room = 2 * r->receive_room + 32;
-  }
+  WEFT_TRY(weft_grow(&r->receives, (size_t)r->receive_count, &r->receive_room, sizeof *r->receives));
   r->receives[r->receive_count++] = (bundle){.rank = rank, .count = count};
   return WEFT_OK;
 }
@@ -134,7 +121,7 @@ static void exchange_records(router *r, MPI_Comm comm, char *incoming) {
 }
 
 static weft_status route(weft_context *context, weft_status status, router *r, weft_pool *pool, weft_records *records) {
-  WEFT_TRY_ALL(context, status == WEFT_OK ? group(r, records) : status);
+  WEFT_TRY_ALL(context, status == WEFT_OK ? group(r, *records) : status);
   status = exchange_counts(r, context->comm);
   WEFT_TRY_ALL(context, status == WEFT_OK ? make_room(r, pool, records) : status);
   exchange_records(r, context->comm, records->items);
@@ -145,6 +132,8 @@ weft_status weft_route(weft_context *context, weft_status status, weft_pool *poo
                        weft_records *records) {
   router r = {.size = record_size};
   status = route(context, status, &r, pool, records);
+  free(r.receives);
+  free(r.sends);
   weft_pool_free(&r.pool);
   return status;
 }

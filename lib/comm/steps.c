@@ -1,6 +1,9 @@
 /* The steps that collectives are made of, as tasks. */
 #include "lib/comm/collective.h"
+#include "lib/runtime/resident.h"
 #include "lib/runtime/submit.h"
+
+enum { SHORT_MESSAGE = 1000 }; /* bytes */
 
 static char *address(weft_place place) { return place.region->memory + place.offset; }
 
@@ -71,6 +74,12 @@ weft_status weft_step_fold(weft_collective *c, weft_fold_arguments arguments, we
   return submit(c, &weft_collective_fold_codelet, &arguments, sizeof arguments, buffers, count);
 }
 
+/* The sender of a short message need not wait until it is read; a longer one is read where it is, if others can map
+ * that. What does not fit a queue whole would move only while both ranks are between tasks, and is left to MPI. */
+static bool queue_pays(const weft_collective *c, const weft_region *region, size_t bytes) {
+  return !weft_worker_is_gpu(c->worker) && bytes <= (region->shared.open ? SHORT_MESSAGE : WEFT_QUEUE_ROOM);
+}
+
 weft_status weft_step_messages(weft_collective *c, weft_direction direction, int lane, weft_place place,
                                const weft_message *messages, int count) {
   weft_message *kept = NULL;
@@ -83,6 +92,7 @@ weft_status weft_step_messages(weft_collective *c, weft_direction direction, int
                            .peer = c->context_ranks[m->peer],
                            .tag = c->tags.first + m->tag,
                            .first = {&place.region->shared, address(place)},
+                           .queued_bytes = queue_pays(c, place.region, m->count) ? m->count : 0,
                            .refuses = place.region->in_gpu_memory};
     WEFT_TRY(weft_links_add(&c->links, end, &link));
     kept[kept_count++] = (weft_message){end.peer, end.tag, m->offset, m->count, link};
@@ -147,8 +157,11 @@ weft_status weft_step_deliver(weft_collective *c, const weft_region *written, co
   return written == region ? WEFT_OK : weft_step_copy(c, weft_whole(written), weft_whole(region), bytes);
 }
 
-weft_status weft_step_readable(weft_collective *c, const weft_region *region, int64_t bytes,
+/* One copy into shared memory, which all then read, beats one for each of them. */
+weft_status weft_step_readable(weft_collective *c, const weft_region *region, int64_t bytes, int readers,
                                const weft_region **readable) {
-  WEFT_TRY(stage_unless(c, weft_collective_sends_from(c, region, bytes), region, bytes, readable));
+  const bool copy_pays =
+      c->one_node && readers > 1 && !weft_worker_is_gpu(c->worker) && !region->shared.open && bytes > SHORT_MESSAGE;
+  WEFT_TRY(stage_unless(c, weft_collective_reaches(c, region) && !copy_pays, region, bytes, readable));
   return weft_step_deliver(c, region, *readable, bytes);
 }

@@ -175,6 +175,37 @@ START_TEST(bad_layouts_fail_on_every_rank)
 }
 END_TEST
 
+/* Enough ids for the directory to sort them in several passes. A ghost's value is the entry that it names. */
+START_TEST(many_scattered_ids)
+{
+  enum { OWNED = 5000 };
+  weft_context *context = test_context();
+  const long first = (long)OWNED * weft_rank(context), all = (long)OWNED * weft_rank_count(context);
+  static weft_global ids[OWNED], ghosts[OWNED];
+  for (long i = 0; i < OWNED; i++) {
+    ids[i] = (first + i) * 7919 % all << 40 * _i;
+    ghosts[i] = (first + i) * 31 % all * 7919 % all << 40 * _i;
+  }
+  const weft_layout_part part = {.owned_count = OWNED, .ghost_count = OWNED, .ghosts = ghosts, .ids = ids};
+  weft_layout *layout = NULL;
+  weft_vector *v = NULL;
+  double *values = NULL;
+  TEST_OK(weft_layout_create(context, 1, &part, &layout));
+  TEST_OK(weft_vector_create(layout, 1, &v));
+  TEST_OK(weft_vector_acquire(v, 0, WEFT_WRITE, &values, NULL));
+  for (long i = 0; i < OWNED; i++) values[i] = (double)(first + i);
+  weft_vector_release(v, 0);
+  TEST_OK(weft_halo_update(v));
+  TEST_OK(weft_vector_acquire(v, 0, WEFT_READ, NULL, &values));
+  for (long i = 0; i < OWNED; i++) ck_assert_int_eq((long)values[i], (first + i) * 31 % all);
+  weft_vector_release(v, 0);
+  weft_vector_destroy(v);
+  weft_layout_destroy(layout);
+  ghosts[17] = _i ? ghosts[17] + 1 : -1;
+  TEST_FAILS(weft_layout_create(context, 1, &part, &layout), WEFT_ERROR_ARGUMENT, "ghost 17 of part 0");
+}
+END_TEST
+
 START_TEST(ranks_that_disagree_get_errors)
 {
   weft_context *context = test_context();
@@ -272,6 +303,7 @@ Suite *test_suite(void) {
   TCase *tests = tcase_create("halo");
   tcase_add_loop_test(tests, random_exchanges, 0, 32);
   tcase_add_test(tests, bad_layouts_fail_on_every_rank);
+  tcase_add_loop_test(tests, many_scattered_ids, 0, 2);
   tcase_add_test(tests, ranks_that_disagree_get_errors);
   tcase_add_test(tests, bad_arrays_are_refused);
 #ifdef WEFT_HAVE_CUDA

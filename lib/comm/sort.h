@@ -1,0 +1,11 @@
+/* For set-up: a stable sort of records, in time that grows as their number. */
+#ifndef WEFT_COMM_SORT_H
+#define WEFT_COMM_SORT_H
+
+#include "lib/comm/route.h"
+
+/* Leaves `records` pointing at a sorted copy in `pool`, unless they are in order already. */
+weft_status weft_sort_records(weft_pool *pool, size_t record_size, uint64_t (*key)(const void *record),
+                              weft_records *records);
+
+#endif
