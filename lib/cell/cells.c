@@ -27,7 +27,7 @@ static weft_status equip_batch(const weft_cells *cells, weft_pool *pool, weft_ba
   const bool imported = place->part == WEFT_IMPORTED;
   if (place->in_place) return WEFT_OK;
   if (imported || place->peer == WEFT_NO_PEER) WEFT_TRY(make_work(cells, imported, &batch->work));
-  WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_PINNED, (size_t)place->selection.count,
+  WEFT_TRY(weft_buffer_create(cells->context, WEFT_BUFFER_CROSSING, (size_t)place->selection.count,
                               (size_t)weft_cells_record_size(cells) * sizeof(double), &batch->records));
   if (place->peer == WEFT_NO_PEER) return WEFT_OK;
   const weft_message message = {place->peer, cells->tags.first + place->tag, 0, (size_t)place->selection.count};

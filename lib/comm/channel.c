@@ -38,7 +38,7 @@ static weft_status make_buffers(weft_channel *channel) {
     else if (count > 0 && !on_cpu(p) && context->cuda_aware_mpi)
       WEFT_TRY(weft_buffer_create_on_gpu(context, p->worker, count, entry_bytes(channel), &p->buffer));
     else if (count > 0)
-      WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_PINNED, count, entry_bytes(channel), &p->buffer));
+      WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_CROSSING, count, entry_bytes(channel), &p->buffer));
   }
   return WEFT_OK;
 }

@@ -29,7 +29,7 @@ static weft_status derive(const weft_mesh *mesh, const weft_mark *marks, const i
   weft_pool pool = {0};
   int8_t *checked = NULL;
   const weft_status status = weft_agree(coarse->context, read_marks(mesh, marks, &pool, &checked));
-  void *forest = status == WEFT_OK ? coarse->methods->adapt(mesh->forest, checked) : NULL;
+  void *forest = status == WEFT_OK ? coarse->methods->adapt(mesh->forest, weights ? NULL : checked) : NULL;
   weft_pool_free(&pool);
   WEFT_TRY(status);
   coarse->methods->partition(forest, weights);

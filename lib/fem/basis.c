@@ -125,3 +125,16 @@ void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3],
 void weft_tensor_apply_all(int dimension, const weft_line_matrix *matrix, bool transposed, double *values) {
   weft_tensor_apply(dimension, (const weft_line_matrix *const[]){matrix, matrix, matrix}, transposed, values);
 }
+
+void weft_tensor_slopes(int dimension, const weft_line_matrix *matrix, const double *values,
+                        double slopes[][WEFT_CUBE]) {
+  const int n = matrix->rows, size = dimension == 2 ? n * n : n * n * n;
+  for (int d = 0, step = 1; d < dimension; d++, step *= n)
+    for (int plane = 0; plane < size; plane += step * n)
+      for (int start = plane; start < plane + step; start++)
+        for (int i = 0; i < n; i++) {
+          double sum = 0;
+          for (int j = 0; j < n; j++) sum += matrix->entries[i * n + j] * values[start + j * step];
+          slopes[d][start + i * step] = sum;
+        }
+}

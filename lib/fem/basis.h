@@ -34,4 +34,8 @@ void weft_tensor_apply(int dimension, const weft_line_matrix *const matrices[3],
 /* The same matrix in every direction. */
 void weft_tensor_apply_all(int dimension, const weft_line_matrix *matrix, bool transposed, double *values);
 
+/* The derivatives of `values` along each direction, by the matrix from weft_basis_slopes(). */
+void weft_tensor_slopes(int dimension, const weft_line_matrix *matrix, const double *values,
+                        double slopes[][WEFT_CUBE]);
+
 #endif

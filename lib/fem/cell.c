@@ -2,7 +2,6 @@
 #include "lib/fem/cell.h"
 
 #include "codelets/element/constraints.h"
-#include "lib/runtime/parallel.h"
 
 static void load_cell(const weft_space_part *part, const weft_cell_run *run, weft_local cell, weft_cell_view *view) {
   const weft_cell_plan *plan = &part->plan;
@@ -12,13 +11,8 @@ static void load_cell(const weft_space_part *part, const weft_cell_run *run, wef
   view->hanging = ((const int32_t *)weft_part_array(part, plan->hanging))[view->slot];
   const double *map = (const double *)weft_part_array(part, run->maps) + weft_interleaved(cell, map_size, plan->group);
   for (int k = 0; k < map_size; k++) view->geometry.terms[k] = map[k * plan->group];
-  const uint32_t *indices =
-      (const uint32_t *)weft_part_array(part, plan->indices) + weft_interleaved(view->slot, size, plan->group);
-  const int32_t *extra_nodes = weft_part_array(part, plan->extra_nodes);
-  for (int k = 0; k < size; k++) {
-    const uint32_t index = indices[k * plan->group], low = index & WEFT_NODE_MASK;
-    view->nodes[k] = part->on_gpu && index >> WEFT_TAG_SHIFT == WEFT_EXTRA ? extra_nodes[low] : (weft_local)low;
-  }
+  const uint32_t *indices = weft_part_indices(part, view->slot);
+  for (int k = 0; k < size; k++) view->nodes[k] = weft_part_node(part, indices[k * plan->group]);
 }
 
 void weft_space_load_cell(const weft_space *space, int index, weft_local slot, weft_cell_view *view) {
@@ -40,79 +34,6 @@ weft_status weft_space_find_slots(const weft_space *space, weft_pool *pool, weft
     for (weft_local slot = 0; slot < part->plan.slot_count; slot++)
       if (part->leaves[slot] >= 0) (*slots)[part->leaves[slot]] = slot;
   return WEFT_OK;
-}
-
-/* The slots that a thread takes at a time. */
-enum { SLOTS_A_SHARE = 64 };
-
-typedef struct {
-  const weft_space *space;
-  weft_vector *vector;
-  weft_access access;
-  weft_cell_visitor visit;
-  void *data;
-  double *owned[WEFT_MAX_PARTS], *ghosts[WEFT_MAX_PARTS];
-  int first_shares[WEFT_MAX_PARTS + 1];
-} tour;
-
-static weft_status visit_slots(const tour *t, int index, weft_local first, weft_local end) {
-  const weft_space_part *part = &t->space->parts[index];
-  weft_cell_view view = {t->space,
-                         index,
-                         .owned = t->owned[index],
-                         t->ghosts[index],
-                         part->plan.owned_count,
-                         t->vector ? weft_vector_block(t->vector) : 0};
-  for (const weft_cell_run *run = part->plan.runs; run < part->plan.runs + part->plan.run_count; run++) {
-    view.geometry = (weft_geometry){part->plan.dimension, run->kind};
-    for (weft_local cell = first > run->first_slot ? first - run->first_slot : 0;
-         cell < run->count && run->first_slot + cell < end; cell++) {
-      load_cell(part, run, cell, &view);
-      WEFT_TRY(t->visit(&view, t->data));
-    }
-  }
-  return WEFT_OK;
-}
-
-static weft_status visit_part(void *data, int part) { return visit_slots(data, part, 0, INT32_MAX); }
-
-static weft_status visit_share(void *data, int share) {
-  const tour *t = data;
-  int part = 0;
-  while (share >= t->first_shares[part + 1]) part++;
-  const weft_local first = (share - t->first_shares[part]) * SLOTS_A_SHARE;
-  return visit_slots(t, part, first, first + SLOTS_A_SHARE);
-}
-
-static weft_status acquire(tour *t, int part) {
-  return t->vector ? weft_vector_acquire(t->vector, part, t->access, &t->owned[part], &t->ghosts[part]) : WEFT_OK;
-}
-
-weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
-                             void *data) {
-  tour t = {space, v, access, visit, data};
-  for (int part = 0; part < space->part_count; part++) {
-    WEFT_TRY(acquire(&t, part));
-    const weft_status status = visit_part(&t, part);
-    weft_vector_release(v, part);
-    WEFT_TRY(status);
-  }
-  return WEFT_OK;
-}
-
-weft_status weft_space_visit_parallel(const weft_space *space, weft_vector *v, weft_access access,
-                                      weft_cell_visitor visit, void *data) {
-  tour t = {space, v, access, visit, data};
-  weft_status status = WEFT_OK;
-  int held = 0;
-  for (; held < space->part_count && (status = acquire(&t, held)) == WEFT_OK; held++)
-    t.first_shares[held + 1] =
-        t.first_shares[held] + (space->parts[held].plan.slot_count + SLOTS_A_SHARE - 1) / SLOTS_A_SHARE;
-  if (status == WEFT_OK)
-    status = access == WEFT_READ ? weft_parallel(space->context, t.first_shares[held], visit_share, &t)
-                                 : weft_parallel(space->context, held, visit_part, &t);
-  while (held-- > 0) weft_vector_release(v, held);
-  return status;
 }
 
 bool weft_cell_node_hangs(const weft_cell_view *cell, int k) {
@@ -147,6 +68,13 @@ void weft_cell_read(const weft_cell_view *cell, int column, double *values) {
 void weft_cell_add(const weft_cell_view *cell, int column, double *values) {
   weft_cell_resolve(cell, true, values);
   for (int k = 0; k < cell->space->cell_size; k++) weft_cell_entry(cell, k)[column] += values[k];
+}
+
+void weft_cell_weights(const weft_space *space, double *weights) {
+  const int n = space->nodes.count;
+  const double *line = space->nodes.weights;
+  for (int k = 0; k < space->cell_size; k++)
+    weights[k] = line[k % n] * line[k / n % n] * (space->dimension == 3 ? line[k / n / n] : 1);
 }
 
 weft_map_point weft_cell_point(const weft_cell_view *cell, const weft_rule *rule, int k, double *weight) {

@@ -25,7 +25,7 @@ typedef weft_status (*weft_cell_visitor)(const weft_cell_view *cell, void *data)
 weft_status weft_space_visit(const weft_space *space, weft_vector *v, weft_access access, weft_cell_visitor visit,
                              void *data);
 
-/* The same on several threads. With WEFT_READ any cells may be visited at once, and else those of different parts. */
+/* The same on several threads. With WEFT_READ any cells may be visited at once, and else those that share no entry. */
 weft_status weft_space_visit_parallel(const weft_space *space, weft_vector *v, weft_access access,
                                       weft_cell_visitor visit, void *data);
 
@@ -55,6 +55,9 @@ void weft_cell_read(const weft_cell_view *cell, int column, double *values);
 
 /* Adds what was integrated against the cell's own basis to a column. It changes `values`. */
 void weft_cell_add(const weft_cell_view *cell, int column, double *values);
+
+/* Those of the quadrature at a cell's nodes, on the reference cell. */
+void weft_cell_weights(const weft_space *space, double *weights);
 
 /* The map at point k of the tensor product of `rule`, whose weight goes to `weight` unless that is NULL. */
 weft_map_point weft_cell_point(const weft_cell_view *cell, const weft_rule *rule, int k, double *weight);

@@ -11,22 +11,8 @@
 typedef struct {
   const weft_contours *contours;
   weft_line_matrix slopes;
-  double sums[2];
+  double (*sums)[2]; /* of each leaf */
 } measurement;
-
-/* Both gradients at node k, times the map's determinant. */
-static void find_gradients(const measurement *job, int dimension, int k, const weft_map_point *point,
-                           double values[2][WEFT_CUBE], double gradients[2][3]) {
-  const int n = job->slopes.rows;
-  for (int a = 0, stride = 1; a < dimension; a++, stride *= n) {
-    const int place = k / stride % n;
-    for (int field = 0; field < 2; field++) {
-      double slope = 0;
-      for (int j = 0; j < n; j++) slope += job->slopes.entries[place * n + j] * values[field][k + (j - place) * stride];
-      for (int i = 0; i < dimension; i++) gradients[field][i] += point->adjugate[a][i] * slope;
-    }
-  }
-}
 
 /* The map at node k, from the map at the centre if that is all there is to it. */
 static weft_map_point find_point(const weft_cell_view *cell, const weft_map_point *centre, int k, double *weight) {
@@ -61,20 +47,26 @@ static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a
 
 typedef struct {
   double position[3];
-  double gradients[2][3]; /* G's is times the node's weight */
+  double gradients[2][3]; /* times the map's determinant; G's also times the node's weight */
 } node_slopes;
 
 static weft_status measure_cell(const weft_cell_view *cell, void *data) {
-  measurement *job = data;
+  const measurement *job = data;
+  double *sums = job->sums[cell->leaf - cell->space->mesh->leaves];
+  const int dimension = cell->space->dimension;
   double values[2][WEFT_CUBE], rise[3] = {0};
   if (!read_step(job->contours, cell, values)) return WEFT_OK;
   const weft_map_point centre = weft_geometry_at(&cell->geometry, (double[3]){0});
   node_slopes nodes[WEFT_CUBE];
+  double slopes[2][3][WEFT_CUBE];
+  for (int field = 0; field < 2; field++) weft_tensor_slopes(dimension, &job->slopes, values[field], slopes[field]);
   for (int k = 0; k < cell->space->cell_size; k++) {
     double weight = 0;
     const weft_map_point point = find_point(cell, &centre, k, &weight);
     nodes[k] = (node_slopes){{point.position[0], point.position[1], point.position[2]}};
-    find_gradients(job, cell->space->dimension, k, &point, values, nodes[k].gradients);
+    for (int field = 0; field < 2; field++)
+      for (int a = 0; a < dimension; a++)
+        for (int i = 0; i < dimension; i++) nodes[k].gradients[field][i] += point.adjugate[a][i] * slopes[field][a][k];
     for (int i = 0; i < 3; i++) rise[i] += nodes[k].gradients[1][i] *= weight;
   }
   for (int k = 0; k < cell->space->cell_size; k++) {
@@ -85,19 +77,30 @@ static weft_status measure_cell(const weft_cell_view *cell, void *data) {
     const double size = dot(normal, nodes[k].gradients[1]) / sqrt(dot(normal, normal));
     double value = 0;
     job->contours->function(nodes[k].position, &value, job->contours->data);
-    job->sums[0] += size;
-    job->sums[1] += size * value;
+    sums[0] += size;
+    sums[1] += size * value;
   }
+  return WEFT_OK;
+}
+
+static weft_status measure(const weft_space *space, weft_vector *u, measurement *job, weft_pool *pool, double sums[2]) {
+  WEFT_NEW(pool, job->sums, space->mesh->leaf_count);
+  WEFT_TRY(weft_space_visit_parallel(space, u, WEFT_READ, measure_cell, job));
+  for (weft_local leaf = 0; leaf < space->mesh->leaf_count; leaf++)
+    for (int i = 0; i < 2; i++) sums[i] += job->sums[leaf][i];
   return WEFT_OK;
 }
 
 weft_status weft_contours_measure(weft_space *space, weft_vector *u, const weft_contours *contours, double *size,
                                   double *integral) {
-  measurement job = {contours, weft_basis_slopes(&space->nodes)};
   WEFT_TRY(weft_halo_update(u));
-  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ, measure_cell, &job));
-  weft_ranks_allreduce(space->mesh->coarse->comm, job.sums, 2, MPI_DOUBLE, MPI_SUM);
-  *size = job.sums[0];
-  *integral = job.sums[1];
+  weft_pool pool = {0};
+  double sums[2] = {0};
+  const weft_status status = measure(space, u, &(measurement){contours, weft_basis_slopes(&space->nodes)}, &pool, sums);
+  weft_pool_free(&pool);
+  WEFT_TRY_ALL(space->context, status);
+  weft_ranks_allreduce(space->mesh->coarse->comm, sums, 2, MPI_DOUBLE, MPI_SUM);
+  *size = sums[0];
+  *integral = sums[1];
   return WEFT_OK;
 }

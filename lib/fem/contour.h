@@ -6,7 +6,7 @@
 
 typedef struct {
   double levels[2];       /* the contours between these two count, those in the middle most */
-  weft_function function; /* of one value */
+  weft_function function; /* of one value; several threads call it at once */
   void *data;
   double threshold; /* they count only in cells where the second column, if there is one, gets above this */
 } weft_contours;

@@ -44,7 +44,7 @@ typedef struct {
   void (*get_leaves)(void *forest, weft_leaf *leaves);
 
   /* A copy in which leaves with a positive mark are refined, and families with only negative marks are coarsened. It is
-   * balanced across vertices. */
+   * balanced across vertices. NULL keeps all leaves. */
   void *(*adapt)(void *forest, const int8_t *marks);
   void (*partition)(void *forest, const int *weights);                        /* keeps families whole; NULL: even */
   void (*find_ranks)(void *forest, const weft_leaf *leaf, int first_last[2]); /* that have cells overlapping `leaf` */

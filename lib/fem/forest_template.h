@@ -97,6 +97,7 @@ static int wants_coarsening(p4est_t *forest, p4est_topidx_t tree, p4est_quadrant
 
 static void *adapt(void *forest, const int8_t *marks) {
   p4est_t *copy = p4est_copy(forest, 0);
+  if (!marks) return copy;
   visit_leaves(copy, put_mark, (void *)marks);
   p4est_coarsen(copy, 0, wants_coarsening, clear_mark);
   p4est_refine(copy, 0, wants_refining, clear_mark);

@@ -113,7 +113,7 @@ static weft_status list_cell(const weft_cell_view *cell, void *data) {
 weft_status weft_space_list_values(const weft_space *space, weft_vector *u, int columns, double *values) {
   listing list = {.columns = columns};
   list.values = values;
-  return weft_space_visit(space, u, WEFT_READ, list_cell, &list);
+  return weft_space_visit_parallel(space, u, WEFT_READ, list_cell, &list);
 }
 
 static weft_status clear_cell(const weft_cell_view *cell, void *data) {
@@ -135,8 +135,8 @@ static weft_status set_cell(const weft_cell_view *cell, void *data) {
 /* A node may hang in all of its owner's cells. The others then bring its value, as the largest one. */
 weft_status weft_space_set_values(const weft_space *space, const double *values, int columns, weft_vector *u) {
   listing list = {(double *)values, columns};
-  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ_WRITE, clear_cell, &list));
-  WEFT_TRY_ALL(space->context, weft_space_visit(space, u, WEFT_READ_WRITE, set_cell, &list));
+  WEFT_TRY_ALL(space->context, weft_space_visit_parallel(space, u, WEFT_READ_WRITE, clear_cell, &list));
+  WEFT_TRY_ALL(space->context, weft_space_visit_parallel(space, u, WEFT_READ_WRITE, set_cell, &list));
   WEFT_TRY(weft_halo_accumulate_with(u, &(weft_halo_options){.column_count = columns, .reduction = WEFT_MAX}));
   return weft_halo_update(u);
 }

@@ -2,6 +2,7 @@
 #include "lib/fem/mesh.h"
 
 #include "lib/runtime/error.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
@@ -13,6 +14,13 @@ weft_status weft_mesh_check_memory(double bytes, const char *what) {
   free(trial);
   WEFT_CHECK(enough, WEFT_ERROR_MEMORY, "out of memory: %s would take %.3g GB on one rank", what, bytes / 1e9);
   return WEFT_OK;
+}
+
+weft_status weft_mesh_check_numbering(const weft_mesh *mesh, int degree) {
+  const double nodes = (double)mesh->leaf_count * weft_power(degree + 1, mesh->coarse->dimension);
+  WEFT_CHECK(nodes < INT32_MAX, WEFT_ERROR_ARGUMENT, "%d cells of degree %d are too many for one rank",
+             mesh->leaf_count, degree);
+  return weft_mesh_check_memory(24 * nodes, "numbering the nodes");
 }
 
 weft_status weft_coarse_mesh_create(weft_context *context, int dimension, weft_coarse_mesh **coarse) {
@@ -75,13 +83,10 @@ void weft_mesh_geometry(const weft_coarse_mesh *coarse, const weft_leaf *leaf, w
   weft_geometry_restrict(geometry, centre, 1.0 / cuts);
 }
 
-static weft_status list_leaves(weft_mesh *mesh) {
+static weft_status classify(void *data, int64_t first, int64_t end) {
+  const weft_mesh *mesh = data;
   const weft_coarse_mesh *coarse = mesh->coarse;
-  mesh->leaf_count = coarse->methods->leaf_count(mesh->forest);
-  mesh->leaves = malloc(sizeof *mesh->leaves * ((size_t)mesh->leaf_count + 1));
-  WEFT_CHECK(mesh->leaves, WEFT_ERROR_MEMORY, "out of memory for %d cells", mesh->leaf_count);
-  coarse->methods->get_leaves(mesh->forest, mesh->leaves);
-  for (weft_leaf *leaf = mesh->leaves; leaf < mesh->leaves + mesh->leaf_count; leaf++) {
+  for (weft_leaf *leaf = mesh->leaves + first; leaf < mesh->leaves + end; leaf++) {
     weft_geometry geometry;
     weft_mesh_geometry(coarse, leaf, &geometry);
     leaf->kind = (int8_t)geometry.kind;
@@ -90,6 +95,17 @@ static weft_status list_leaves(weft_mesh *mesh) {
                coarse->dimension == 3 ? geometry.terms[2] : 0);
   }
   return WEFT_OK;
+}
+
+static weft_status list_leaves(weft_mesh *mesh) {
+  const weft_coarse_mesh *coarse = mesh->coarse;
+  mesh->leaf_count = coarse->methods->leaf_count(mesh->forest);
+  mesh->leaves = malloc(sizeof *mesh->leaves * ((size_t)mesh->leaf_count + 1));
+  WEFT_CHECK(mesh->leaves, WEFT_ERROR_MEMORY, "out of memory for %d cells", mesh->leaf_count);
+  coarse->methods->get_leaves(mesh->forest, mesh->leaves);
+  return weft_mesh_allows_threads(mesh)
+             ? weft_parallel_runs(coarse->context, mesh->leaf_count, WEFT_CELLS_A_RUN, classify, mesh)
+             : classify(mesh, 0, mesh->leaf_count);
 }
 
 weft_status weft_mesh_wrap(weft_coarse_mesh *coarse, void *forest, weft_mesh **mesh) {

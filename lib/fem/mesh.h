@@ -62,7 +62,16 @@ weft_status weft_mesh_wrap(weft_coarse_mesh *coarse, void *forest, weft_mesh **m
 
 void weft_mesh_geometry(const weft_coarse_mesh *coarse, const weft_leaf *leaf, weft_geometry *geometry);
 
+/* Whether several threads may make that call at once. An application's map is called by its own thread only. */
+static inline bool weft_mesh_allows_threads(const weft_mesh *mesh) { return !mesh->coarse->box.map; }
+
+/* The cells that are worth a thread's while, where each takes little work. */
+enum { WEFT_CELLS_A_RUN = 1024 };
+
 /* Fails unless p4est will get about `bytes` for `what`: it would abort. */
 weft_status weft_mesh_check_memory(double bytes, const char *what);
+
+/* Fails unless p4est can number the rank's nodes at this degree. */
+weft_status weft_mesh_check_numbering(const weft_mesh *mesh, int degree);
 
 #endif

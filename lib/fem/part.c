@@ -2,8 +2,11 @@
 #include "lib/fem/part.h"
 
 #include "codelets/element/constraints.h"
+#include "lib/fem/cell.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/submit.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -13,6 +16,7 @@ typedef struct {
   weft_space_part *part;
   weft_cell_plan *plan;
   weft_pool *pool;
+  weft_local *number;  /* the part's node for each of the forest's; only those of its cells are ever touched */
   weft_local *members; /* the forest's node for each of the part's */
   weft_local *uses;    /* how many cells each has */
 } builder;
@@ -32,8 +36,8 @@ static bool count_nodes(builder *b, weft_local leaf) {
   for (int k = 0; k < b->space->cell_size; k++) {
     const weft_local node = nodes_of(b, leaf)[k];
     const bool ghost = b->rank->owner[node] != b->index;
-    if (b->rank->number[node] == -1) (*(ghost ? &b->plan->ghost_count : &b->plan->owned_count))++;
-    b->rank->number[node] = -2;
+    if (b->number[node] == -1) (*(ghost ? &b->plan->ghost_count : &b->plan->owned_count))++;
+    b->number[node] = -2;
     border = border || ghost;
   }
   return border;
@@ -44,6 +48,7 @@ static weft_status order_cells(builder *b, weft_local first, weft_local end) {
   weft_cell_plan *plan = b->plan;
   uint8_t *keys = NULL;
   WEFT_NEW(b->pool, keys, end - first);
+  for (const weft_local *node = nodes_of(b, first); node < nodes_of(b, end); node++) b->number[*node] = -1;
   weft_local interior = 0;
   for (weft_local leaf = first; leaf < end; leaf++) interior += !(keys[leaf - first] = count_nodes(b, leaf));
   weft_local early = plan->ghost_count ? interior / 2 / plan->group * plan->group : interior;
@@ -60,7 +65,7 @@ static weft_status order_cells(builder *b, weft_local first, weft_local end) {
     plan->slot_count += (run->count + plan->group - 1) / plan->group * plan->group;
     if (run->count) plan->runs[plan->run_count++] = *run;
   }
-  WEFT_NEW(&b->space->pool, b->part->leaves, plan->slot_count);
+  WEFT_NEW(&b->part->pool, b->part->leaves, plan->slot_count);
   memset(b->part->leaves, -1, sizeof *b->part->leaves * plan->slot_count);
   for (weft_local leaf = first; leaf < end; leaf++) b->part->leaves[runs[keys[leaf - first]].first_slot++] = leaf;
   return WEFT_OK;
@@ -75,7 +80,7 @@ static void number_nodes(builder *b, int32_t *touched) {
     for (int k = 0; k < b->space->cell_size; k++)
       for (int lane = 0; lane < plan->group && leaves[lane] >= 0; lane++) {
         const weft_local node = nodes_of(b, leaves[lane])[k];
-        weft_local *number = &b->rank->number[node];
+        weft_local *number = &b->number[node];
         if (*number < 0) b->members[ *number = b->rank->owner[node] == b->index ? owned++ : ghost++] = node;
         b->uses[*number]++;
       }
@@ -102,7 +107,7 @@ static weft_status sort_nodes(builder *b) {
   }
   for (weft_local i = 0; i < plan->owned_count; i++) {
     const weft_local to = next[planes_of(uses[i])]++;
-    b->rank->number[b->members[to] = members[i]] = to;
+    b->number[b->members[to] = members[i]] = to;
     b->uses[to] = uses[i];
   }
   return WEFT_OK;
@@ -160,32 +165,13 @@ static void write_indices(builder *b) {
     while (lanes < plan->group && leaves[lanes] >= 0) lanes++;
     for (int k = 0; k < b->space->cell_size; k++, indices += plan->group) {
       for (int lane = 0; lane < lanes; lane++) {
-        const weft_local node = b->rank->number[nodes_of(b, leaves[lane])[k]];
+        const weft_local node = b->number[nodes_of(b, leaves[lane])[k]];
         indices[lane] = b->part->on_gpu ? gpu_index(b, node) : (uint32_t)node;
       }
       for (int lane = lanes - 2; lane >= 0 && !b->part->on_gpu; lane--)
         if ((indices[lane + 1] & WEFT_NODE_MASK) == indices[lane] + 1)
           indices[lane] = indices[lane + 1] - 1 + (1U << WEFT_TAG_SHIFT);
     }
-  }
-}
-
-/* Empty slots repeat the shape of the run's last cell, so that their lanes compute with ordinary numbers. */
-static void write_cells(builder *b, const weft_cell_run *run) {
-  const weft_cell_plan *plan = b->plan;
-  const weft_mesh *mesh = b->space->mesh;
-  const int size = weft_map_size(plan->dimension, run->kind);
-  int32_t *hanging = weft_part_array(b->part, plan->hanging);
-  double *maps = weft_part_array(b->part, run->maps);
-  weft_geometry geometry = {0};
-  for (weft_local cell = 0; cell < run->count || cell % plan->group != 0; cell++) {
-    const weft_local leaf = b->part->leaves[run->first_slot + cell];
-    if (leaf >= 0) {
-      weft_mesh_geometry(mesh->coarse, &mesh->leaves[leaf], &geometry);
-      hanging[run->first_slot + cell] = hanging_code(b, leaf);
-    }
-    double *map = maps + weft_interleaved(cell, size, plan->group);
-    for (int k = 0; k < size; k++) map[k * plan->group] = geometry.terms[k];
   }
 }
 
@@ -204,8 +190,9 @@ static weft_status build(builder *b, weft_local first, weft_local end, weft_pool
   WEFT_TRY(allocate_data(b));
   memcpy(weft_part_array(b->part, plan->touched), touched, sizeof *touched * (groups + 1));
   write_indices(b);
-  for (int run = 0; run < plan->run_count; run++) write_cells(b, &plan->runs[run]);
-  for (weft_local i = 0; i < count; i++) b->rank->number[b->members[i]] = -1;
+  int32_t *hanging = weft_part_array(b->part, plan->hanging);
+  for (weft_local slot = 0; slot < plan->slot_count; slot++)
+    if (b->part->leaves[slot] >= 0) hanging[slot] = hanging_code(b, b->part->leaves[slot]);
   return WEFT_OK;
 }
 
@@ -217,9 +204,64 @@ weft_status weft_part_create(weft_space *space, const weft_rank_nodes *rank, int
   part->plan = (weft_cell_plan){space->dimension, space->nodes.count,
                                 part->on_gpu ? weft_gpu_group(space->dimension, space->nodes.count) : WEFT_CPU_GROUP};
   weft_pool scratch = {0};
-  builder b = {space, rank, index, part, &part->plan, &scratch};
-  const weft_status status = build(&b, first, end, pool);
+  builder b = {
+      space, rank, index, part, &part->plan, &scratch, malloc(sizeof *b.number * ((size_t)rank->nodes.count + 1))};
+  const weft_status status = b.number ? build(&b, first, end, pool)
+                                      : WEFT_FAIL(WEFT_ERROR_MEMORY, "out of memory for %d nodes", rank->nodes.count);
+  free(b.number);
   weft_pool_free(&scratch);
   *members = b.members;
+  return status;
+}
+
+typedef struct {
+  const weft_space *space, *model;
+  weft_local *model_slots;
+  int index;
+} shaping;
+
+static double *find_map(const weft_space_part *part, weft_local slot, const weft_cell_run **run) {
+  const weft_cell_plan *plan = &part->plan;
+  for (*run = plan->runs + plan->run_count - 1; slot < (*run)->first_slot;) --*run;
+  return (double *)weft_part_array(part, (*run)->maps) +
+         weft_interleaved(slot - (*run)->first_slot, weft_map_size(plan->dimension, (*run)->kind), plan->group);
+}
+
+/* Empty slots repeat the shape of the run's last cell, so that their lanes compute with ordinary numbers. */
+static weft_status write_shapes(void *data, int64_t first, int64_t end) {
+  const shaping *job = data;
+  const weft_space_part *part = &job->space->parts[job->index],
+                        *model = job->model ? &job->model->parts[job->index] : NULL;
+  const weft_mesh *mesh = job->space->mesh;
+  for (weft_local slot = (weft_local)first; slot < end; slot++) {
+    const weft_cell_run *run = NULL, *same_kind = NULL;
+    double *map = find_map(part, slot, &run);
+    const weft_local leaf = part->leaves[part->leaves[slot] >= 0 ? slot : run->first_slot + run->count - 1];
+    weft_geometry geometry;
+    if (!model) weft_mesh_geometry(mesh->coarse, &mesh->leaves[leaf], &geometry);
+    const double *terms = model ? find_map(model, job->model_slots[leaf], &same_kind) : geometry.terms;
+    for (int k = 0; k < weft_map_size(part->plan.dimension, run->kind); k++)
+      map[k * part->plan.group] = terms[k * (model ? model->plan.group : 1)];
+  }
+  return WEFT_OK;
+}
+
+static weft_status shape_part(void *data, int index) {
+  shaping job = *(const shaping *)data;
+  job.index = index;
+  return weft_parallel_runs(job.space->context, job.space->parts[index].plan.slot_count, WEFT_CELLS_A_RUN, write_shapes,
+                            &job);
+}
+
+weft_status weft_parts_write_shapes(weft_space *space, const weft_space *model) {
+  shaping job = {space, model};
+  if (!model && !weft_mesh_allows_threads(space->mesh)) {
+    for (; job.index < space->part_count; job.index++) write_shapes(&job, 0, space->parts[job.index].plan.slot_count);
+    return WEFT_OK;
+  }
+  weft_pool pool = {0};
+  weft_status status = model ? weft_space_find_slots(model, &pool, &job.model_slots) : WEFT_OK;
+  if (status == WEFT_OK) status = weft_parallel_outer(space->context, space->part_count, shape_part, &job);
+  weft_pool_free(&pool);
   return status;
 }

@@ -14,21 +14,25 @@ typedef struct {
 } pixel;
 
 typedef struct {
+  pixel *items;
+  size_t count, room;
+} pixel_list;
+
+typedef struct {
   const weft_raster *raster;
   int column;
-  pixel *pixels;
-  size_t count, room;
+  pixel_list *lists; /* of each leaf */
 } sampling;
 
-static weft_status add_pixel(sampling *s, int index, double value) {
-  WEFT_TRY(weft_grow(&s->pixels, s->count, &s->room, sizeof *s->pixels));
-  s->pixels[s->count++] = (pixel){0, index, value};
+static weft_status add_pixel(pixel_list *list, int index, double value) {
+  WEFT_TRY(weft_grow(&list->items, list->count, &list->room, sizeof *list->items));
+  list->items[list->count++] = (pixel){0, index, value};
   return WEFT_OK;
 }
 
 static double evaluate(const weft_cell_view *cell, const double *values, const double reference[3]) {
   const weft_space *space = cell->space;
-  const weft_line_matrix basis = weft_basis_values(&space->nodes, 3, reference);
+  const weft_line_matrix basis = weft_basis_values(&space->nodes, space->dimension, reference);
   const int n = space->nodes.count;
   double sum = 0;
   for (int line = 0; line < space->cell_size / n; line++) {
@@ -40,7 +44,8 @@ static double evaluate(const weft_cell_view *cell, const double *values, const d
 }
 
 static weft_status sample_cell(const weft_cell_view *cell, void *data) {
-  sampling *s = data;
+  const sampling *s = data;
+  pixel_list *list = &s->lists[cell->leaf - cell->space->mesh->leaves];
   const weft_raster *raster = s->raster;
   double lower[3], upper[3], step[2], values[WEFT_CUBE];
   weft_geometry_bound(&cell->geometry, lower, upper);
@@ -59,7 +64,7 @@ static weft_status sample_cell(const weft_cell_view *cell, void *data) {
                                raster->z};
       double reference[3];
       if (weft_geometry_locate(&cell->geometry, point, reference))
-        WEFT_TRY(add_pixel(s, j * raster->width + i, evaluate(cell, values, reference)));
+        WEFT_TRY(add_pixel(list, j * raster->width + i, evaluate(cell, values, reference)));
     }
   return WEFT_OK;
 }
@@ -76,26 +81,43 @@ static weft_status check_request(const weft_vector *u, int column, const weft_ra
   return WEFT_OK;
 }
 
+/* Rank 0 paints its own pixels, and the others list theirs for it. */
+static weft_status collect(const weft_space *space, weft_vector *u, sampling *s, weft_pool *pool, double *pixels,
+                           weft_records *records) {
+  const bool root = weft_rank(space->context) == 0;
+  const weft_local leaves = space->mesh->leaf_count;
+  WEFT_CHECK(pixels || !root, WEFT_ERROR_ARGUMENT, "weft_space_sample: `pixels` is NULL on rank 0");
+  WEFT_NEW(pool, s->lists, leaves);
+  WEFT_TRY(weft_space_visit_parallel(space, u, WEFT_READ, sample_cell, s));
+  for (int i = 0; root && i < s->raster->width * s->raster->height; i++) pixels[i] = NAN;
+  for (weft_local leaf = 0; !root && leaf < leaves; leaf++) records->count += s->lists[leaf].count;
+  pixel *next = NULL;
+  WEFT_NEW(pool, next, records->count);
+  records->items = next;
+  for (const pixel_list *list = s->lists; list < s->lists + leaves; list++)
+    for (size_t i = 0; i < list->count; i++)
+      if (root)
+        pixels[list->items[i].index] = list->items[i].value;
+      else
+        *next++ = list->items[i];
+  return WEFT_OK;
+}
+
 weft_status weft_space_sample(weft_space *space, weft_vector *u, int column, const weft_raster *raster,
                               double *pixels) {
   WEFT_TRY(weft_space_check_vector(__func__, space, u));
   WEFT_REQUIRE(raster);
   WEFT_TRY(check_request(u, column, raster));
   WEFT_TRY(weft_halo_update(u));
-  const bool root = weft_rank(space->context) == 0;
   sampling s = {raster, column};
-  weft_status status = root && !pixels ? WEFT_FAIL(WEFT_ERROR_ARGUMENT, "%s: `pixels` is NULL on rank 0", __func__)
-                                       : weft_space_visit(space, u, WEFT_READ, sample_cell, &s);
   weft_pool pool = {0};
-  weft_records records = {s.pixels, s.count};
-  status = weft_route(space->context, status, &pool, sizeof(pixel), &records);
-  if (status == WEFT_OK && root && pixels) {
-    const pixel *found = records.items;
-    for (int i = 0; i < raster->width * raster->height; i++) pixels[i] = NAN;
-    for (size_t i = 0; i < records.count; i++) pixels[found[i].index] = found[i].value;
-  }
+  weft_records records = {0};
+  const weft_status status =
+      weft_route(space->context, collect(space, u, &s, &pool, pixels, &records), &pool, sizeof(pixel), &records);
+  const pixel *found = records.items;
+  for (size_t i = 0; status == WEFT_OK && pixels && i < records.count; i++) pixels[found[i].index] = found[i].value;
+  for (weft_local leaf = 0; s.lists && leaf < space->mesh->leaf_count; leaf++) free(s.lists[leaf].items);
   weft_pool_free(&pool);
-  free(s.pixels);
   return status;
 }
 

@@ -1,7 +1,9 @@
 /* Spaces: cuts a rank's cells into parts, and numbers the nodes over all ranks. */
 #include "lib/fem/part.h"
+#include "lib/fem/work.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/error.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
@@ -9,11 +11,13 @@
 #include <string.h>
 
 typedef struct {
-  weft_pool pool;
+  weft_space *space;
+  weft_pool pool, part_pools[WEFT_MAX_PARTS];
   weft_rank_nodes rank;
   weft_global *global;  /* for each of the forest's nodes */
   weft_local **members; /* for each part */
   weft_layout_part *parts;
+  weft_local cuts[WEFT_MAX_PARTS + 1]; /* each part's first leaf */
 
   /* Where the nodes are picked from those of a higher degree. */
   const weft_space *higher;
@@ -21,41 +25,61 @@ typedef struct {
   weft_global *higher_global; /* likewise, the global index here */
 } numbering;
 
-static weft_local first_leaf(const weft_space *space, int part) {
-  return (weft_local)((weft_global)space->mesh->leaf_count * part / space->part_count);
+/* Each part begins at the first leaf before which its share of the work is done. */
+static void cut_parts(const weft_space *space, numbering *n) {
+  const weft_mesh *mesh = space->mesh;
+  weft_global total = 0, done = 0;
+  for (weft_local leaf = 0; leaf < mesh->leaf_count && space->part_count > 1; leaf++)
+    total += weft_leaf_work(mesh, &n->rank.nodes, leaf);
+  weft_local leaf = 0;
+  for (int part = 1; part < space->part_count; part++) {
+    while (done * space->part_count < total * part) done += weft_leaf_work(mesh, &n->rank.nodes, leaf++);
+    n->cuts[part] = leaf;
+  }
+  n->cuts[space->part_count] = mesh->leaf_count;
 }
 
 /* A node of this rank belongs to the first part that has it. */
 static weft_status assign_owners(const weft_space *space, numbering *n) {
   weft_rank_nodes *rank = &n->rank;
   WEFT_NEW(&n->pool, rank->owner, rank->nodes.count);
-  WEFT_NEW(&n->pool, rank->number, rank->nodes.count);
   memset(rank->owner, -1, sizeof *rank->owner * rank->nodes.count);
-  memset(rank->number, -1, sizeof *rank->number * rank->nodes.count);
   size_t at = 0;
+  if (space->part_count == 1) {
+    memset(rank->owner, 0, sizeof *rank->owner * rank->nodes.owned_count);
+    return WEFT_OK;
+  }
   for (int part = 0; part < space->part_count; part++)
-    for (const size_t end = (size_t)first_leaf(space, part + 1) * space->cell_size; at < end; at++) {
+    for (const size_t end = (size_t)n->cuts[part + 1] * space->cell_size; at < end; at++) {
       const weft_local node = rank->nodes.cell_nodes[at];
       if (node < rank->nodes.owned_count && rank->owner[node] < 0) rank->owner[node] = (int16_t)part;
     }
   return WEFT_OK;
 }
 
+static weft_status make_part(void *data, int part) {
+  numbering *n = data;
+  return weft_part_create(n->space, &n->rank, part, n->cuts[part], n->cuts[part + 1], &n->part_pools[part],
+                          &n->members[part]);
+}
+
 static weft_status make_parts(weft_space *space, numbering *n) {
   WEFT_NEW(&space->pool, space->parts, space->part_count);
   WEFT_NEW(&n->pool, n->members, space->part_count);
   WEFT_NEW(&n->pool, n->parts, space->part_count);
-  WEFT_NEW(&n->pool, n->global, n->rank.nodes.count);
+  const bool shared = space->part_count > 1 || weft_rank_count(space->context) > 1; /* else there are no ghosts */
+  WEFT_NEW(&n->pool, n->global, shared ? n->rank.nodes.count : 0);
+  cut_parts(space, n);
   WEFT_TRY(assign_owners(space, n));
+  WEFT_TRY(weft_parallel(space->context, space->part_count, make_part, n));
   weft_global next = n->rank.nodes.first_owned;
   for (int part = 0; part < space->part_count; part++) {
-    WEFT_TRY(weft_part_create(space, &n->rank, part, first_leaf(space, part), first_leaf(space, part + 1), &n->pool,
-                              &n->members[part]));
     const weft_cell_plan *plan = &space->parts[part].plan;
     n->parts[part] = (weft_layout_part){next, plan->owned_count, plan->ghost_count};
-    for (weft_local i = 0; i < plan->owned_count; i++) n->global[n->members[part][i]] = next++;
+    for (weft_local i = 0; shared && i < plan->owned_count; i++) n->global[n->members[part][i]] = next + i;
+    next += plan->owned_count;
   }
-  return WEFT_OK;
+  return weft_parts_write_shapes(space, n->higher == space ? NULL : n->higher);
 }
 
 static weft_status list_ghosts(const weft_space *space, numbering *n) {
@@ -83,7 +107,7 @@ static weft_status pick_nodes(const weft_space *space, numbering *n) {
   int places[WEFT_CUBE];
   WEFT_NEW(&n->pool, cell_nodes, (size_t)space->mesh->leaf_count * space->cell_size);
   WEFT_NEW(&n->pool, n->picks, from->count);
-  WEFT_NEW(&n->pool, n->higher_global, from->count);
+  WEFT_NEW(&n->pool, n->higher_global, weft_rank_count(space->context) > 1 ? from->count : 0);
   *nodes = (weft_forest_nodes){from->lnodes, .cell_nodes = cell_nodes};
   for (int k = 0; k < space->cell_size; k++)
     places[k] = space->mesh->coarse->along_x
@@ -92,6 +116,7 @@ static weft_status pick_nodes(const weft_space *space, numbering *n) {
                           high * (pick(high, low, k / low % low) + high * pick(high, low, k / low / low));
   for (int owned = 1; owned >= 0; owned--) {
     nodes->owned_count = nodes->count;
+    if (!owned && from->owned_count == from->count) break;
     for (size_t leaf = 0; leaf < (size_t)space->mesh->leaf_count; leaf++)
       for (int k = 0; k < space->cell_size; k++) {
         const weft_local node = from->cell_nodes[leaf * n->higher->cell_size + places[k]];
@@ -116,7 +141,7 @@ static void share_indices(const weft_space *space, numbering *n) {
 static weft_status make_layout(weft_space *space, numbering *n) {
   const weft_coarse_mesh *coarse = space->mesh->coarse;
   if (!n->higher) {
-    n->rank.nodes = space->forest_nodes = coarse->methods->number(space->mesh->forest, space->nodes.count - 1);
+    n->rank.nodes = space->forest_nodes;
     if (coarse->along_x) n->higher = space;
   }
   if (n->higher) {
@@ -129,56 +154,61 @@ static weft_status make_layout(weft_space *space, numbering *n) {
   return weft_layout_create(space->context, space->part_count, n->parts, &space->layout);
 }
 
+static weft_status allocate(weft_mesh *mesh, int degree, weft_space **space) {
+  const weft_coarse_mesh *coarse = mesh->coarse;
+  WEFT_NEW_ON_ALL(coarse->context, *space);
+  weft_space *made = *space;
+  *made = (weft_space){{0},
+                       coarse->context,
+                       mesh,
+                       coarse->dimension,
+                       weft_rule_lobatto(degree + 1),
+                       weft_power(degree + 1, coarse->dimension),
+                       .part_count = weft_part_count(coarse->context)};
+  double lower_half[WEFT_LINE];
+  for (int i = 0; i <= degree; i++) lower_half[i] = (made->nodes.points[i] - 1) / 2;
+  made->half = weft_basis_values(&made->nodes, degree + 1, lower_half);
+  return WEFT_OK;
+}
+
 static weft_status check_size(const weft_mesh *mesh, int degree) {
   WEFT_CHECK(degree >= 1 && degree <= WEFT_MAX_DEGREE, WEFT_ERROR_ARGUMENT, "a space has a degree from 1 to %d, not %d",
              WEFT_MAX_DEGREE, degree);
-  const double nodes = (double)mesh->leaf_count * weft_power(degree + 1, mesh->coarse->dimension);
-  WEFT_CHECK(nodes < INT32_MAX, WEFT_ERROR_ARGUMENT, "%d cells of degree %d are too many for one rank",
-             mesh->leaf_count, degree);
-  return weft_mesh_check_memory(24 * nodes, "numbering the nodes");
+  return weft_mesh_check_numbering(mesh, degree);
 }
 
-static weft_status build(weft_space *space, weft_mesh *mesh, int degree, const weft_space *higher) {
-  const weft_coarse_mesh *coarse = mesh->coarse;
-  *space = (weft_space){{0},
-                        coarse->context,
-                        mesh,
-                        coarse->dimension,
-                        weft_rule_lobatto(degree + 1),
-                        weft_power(degree + 1, coarse->dimension),
-                        .part_count = weft_part_count(coarse->context)};
-  double lower_half[WEFT_LINE];
-  for (int i = 0; i <= degree; i++) lower_half[i] = (space->nodes.points[i] - 1) / 2;
-  space->half = weft_basis_values(&space->nodes, degree + 1, lower_half);
+weft_status weft_space_begin(weft_mesh *mesh, int degree, weft_space **space) {
+  *space = NULL;
+  WEFT_TRY_ALL(mesh->coarse->context, check_size(mesh, degree));
+  WEFT_TRY(weft_ranks_check_same(mesh->coarse->comm, "a space's degree", degree));
+  WEFT_TRY(allocate(mesh, degree, space));
+  (*space)->forest_nodes = mesh->coarse->methods->number(mesh->forest, degree);
+  return WEFT_OK;
+}
 
-  numbering n = {.higher = higher};
-  const weft_status status = make_layout(space, &n);
+static weft_status finish(const weft_space *higher, weft_space **space) {
+  numbering n = {*space, .higher = higher};
+  const weft_status status = make_layout(*space, &n);
+  for (int part = 0; part < n.space->part_count; part++) weft_pool_free(&n.part_pools[part]);
   weft_pool_free(&n.pool);
+  if (status == WEFT_OK) return WEFT_OK;
+  weft_space_destroy(*space);
+  *space = NULL;
   return status;
 }
 
-static weft_status create(weft_mesh *mesh, int degree, const weft_space *higher, weft_space **space) {
-  weft_space *made = NULL;
-  WEFT_NEW_ON_ALL(mesh->coarse->context, made);
-  const weft_status status = build(made, mesh, degree, higher);
-  if (status == WEFT_OK)
-    *space = made;
-  else
-    weft_space_destroy(made);
-  return status;
-}
+weft_status weft_space_finish(weft_space **space) { return finish(NULL, space); }
 
 weft_status weft_space_create(weft_mesh *mesh, int degree, weft_space **space) {
   WEFT_REQUIRE(mesh);
   WEFT_REQUIRE(space);
-  *space = NULL;
-  WEFT_TRY_ALL(mesh->coarse->context, check_size(mesh, degree));
-  WEFT_TRY(weft_ranks_check_same(mesh->coarse->comm, "a space's degree", degree));
-  return create(mesh, degree, NULL, space);
+  WEFT_TRY(weft_space_begin(mesh, degree, space));
+  return finish(NULL, space);
 }
 
 weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_space **space) {
-  return create(higher->mesh, degree, higher, space);
+  WEFT_TRY(allocate(higher->mesh, degree, space));
+  return finish(higher, space);
 }
 
 void weft_space_destroy(weft_space *space) {
@@ -186,6 +216,7 @@ void weft_space_destroy(weft_space *space) {
   for (int part = 0; space->parts && part < space->part_count; part++) {
     for (weft_spill *spill = space->parts[part].spills; spill; spill = spill->next) weft_buffer_destroy(&spill->buffer);
     weft_buffer_destroy(&space->parts[part].data);
+    weft_pool_free(&space->parts[part].pool);
   }
   if (space->forest_nodes.lnodes) space->mesh->coarse->methods->destroy_nodes(&space->forest_nodes);
   weft_layout_destroy(space->layout);

@@ -19,6 +19,7 @@ typedef struct weft_spill {
 } weft_spill;
 
 typedef struct {
+  weft_pool pool;
   weft_cell_plan plan;
   weft_buffer data; /* constant, so the host may read it at any time */
   bool on_gpu;
@@ -41,6 +42,10 @@ struct weft_space {
   weft_forest_nodes forest_nodes; /* {0} in a space from weft_space_create_lower() */
 };
 
+/* weft_space_create() in two halves, of which the first is p4est's. If the second fails, it leaves NULL. */
+weft_status weft_space_begin(weft_mesh *mesh, int degree, weft_space **space);
+weft_status weft_space_finish(weft_space **space);
+
 /* weft_space_create() at less cost, from a space that it made. `degree` is lower, and odd if that space's is. */
 weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_space **space);
 
@@ -50,6 +55,27 @@ int weft_space_part_of(const weft_space *space, weft_local leaf);
 /* An array of a part's data. */
 static inline void *weft_part_array(const weft_space_part *part, size_t offset) {
   return (char *)part->data.host + offset;
+}
+
+/* The indices of the cell in a slot, which are plan.group apart. */
+static inline const uint32_t *weft_part_indices(const weft_space_part *part, weft_local slot) {
+  const weft_cell_plan *plan = &part->plan;
+  return (const uint32_t *)weft_part_array(part, plan->indices) +
+         weft_interleaved(slot, weft_power(plan->nodes, plan->dimension), plan->group);
+}
+
+/* The part's node that an index stands for. */
+static inline weft_local weft_part_node(const weft_space_part *part, uint32_t index) {
+  const weft_local low = (weft_local)(index & WEFT_NODE_MASK);
+  return index >> WEFT_TAG_SHIFT == WEFT_EXTRA && part->on_gpu
+             ? ((const int32_t *)weft_part_array(part, part->plan.extra_nodes))[low]
+             : low;
+}
+
+/* Which of a cell's nodes is at its corner `number`. Cells that share any node share one of these. */
+static inline int weft_corner_node(const weft_space *space, int number) {
+  const int n = space->nodes.count;
+  return (n - 1) * ((number & 1) + n * ((number >> 1 & 1) + n * (number >> 2)));
 }
 
 /* The global index of one of a part's nodes. */

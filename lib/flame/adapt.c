@@ -1,7 +1,12 @@
-/* Moves a flame to a new mesh, with all its enthalpy and the whole mass of each species. */
+/* Moves a flame to a new mesh, with all its enthalpy and the whole mass of each species.
+ *
+ * Cells are judged by the state at the start of a step, and the mesh that they ask for takes over a few steps later.
+ * Both times follow from the clock alone. On a GPU the host does the work while those steps run, and on CPUs when it is
+ * due, with the same result. */
 #include "lib/flame/flame.h"
 
-#include "lib/fem/cell.h"
+#include "lib/fem/work.h"
+#include "lib/runtime/alarm.h"
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
@@ -13,97 +18,130 @@
 static const double change_between_looks = 0.6, suspect_damkohler = 0.008;
 enum { STEPS_BETWEEN_LOOKS = 16, FIXED_MESH_PATIENCE = 16 };
 
-/* The work of a cell in transport: a plain one's, and what hanging nodes and a metric by point add to it. The reactor
- * counts and spreads the chemistry itself. */
-enum { PLAIN_WORK = 10, HANGING_WORK = 5, METRIC_WORK = 2 };
-
-/* Ranks may differ from their mean work by this part of it. */
-static const double tolerated_imbalance = 0.03;
-
-static weft_status count_work(const weft_cell_view *cell, void *data) {
-  int *work = data;
-  work[cell->leaf - cell->space->mesh->leaves] =
-      PLAIN_WORK + (cell->hanging ? HANGING_WORK : 0) + (cell->geometry.kind > WEFT_AFFINE ? METRIC_WORK : 0);
-  return WEFT_OK;
-}
-
-static weft_status count_mesh(weft_mesh *mesh, weft_pool *pool, int **work) {
-  weft_context *context = mesh->coarse->context;
-  weft_space *space = NULL;
-  *work = weft_pool_allocate(pool, (size_t)mesh->leaf_count, sizeof **work);
-  WEFT_TRY_ALL(context, *work ? WEFT_OK : WEFT_ERROR_MEMORY);
-  WEFT_TRY(weft_space_create(mesh, 1, &space));
-  const weft_status status = weft_agree(context, weft_space_visit(space, NULL, WEFT_READ, count_work, *work));
-  weft_space_destroy(space);
-  return status;
-}
-
-/* Replaces the mesh if its work is uneven. */
-static weft_status share_work(weft_pool *pool, weft_mesh **mesh) {
-  const int ranks = weft_rank_count((*mesh)->coarse->context);
-  int *work = NULL;
-  if (ranks == 1) return WEFT_OK;
-  WEFT_TRY(count_mesh(*mesh, pool, &work));
-  weft_global total = 0;
-  for (weft_local leaf = 0; leaf < (*mesh)->leaf_count; leaf++) total += work[leaf];
-  weft_global most = total;
-  weft_ranks_allreduce((*mesh)->coarse->comm, &total, 1, MPI_INT64_T, MPI_SUM);
-  weft_ranks_allreduce((*mesh)->coarse->comm, &most, 1, MPI_INT64_T, MPI_MAX);
-  if ((double)most * ranks <= (1 + tolerated_imbalance) * (double)total) return WEFT_OK;
-  weft_mesh *moved = NULL;
-  WEFT_TRY(weft_mesh_repartition(*mesh, work, &moved));
-  weft_mesh_destroy(*mesh);
-  *mesh = moved;
-  return WEFT_OK;
-}
-
 weft_status weft_flame_next_mesh(weft_flame *flame, weft_mesh **mesh) {
-  weft_pool pool = {0};
-  weft_mark *marks = NULL;
   *mesh = NULL;
-  weft_status status = weft_flame_mark(flame, &pool, &marks);
-  if (status == WEFT_OK && marks) status = weft_mesh_adapt(flame->grid->mesh, marks, mesh);
-  if (status == WEFT_OK && marks) status = share_work(&pool, mesh);
-  weft_pool_free(&pool);
+  WEFT_TRY(weft_mesh_adapt(flame->grid->mesh, flame->plan.marks, mesh));
+  const weft_status status = weft_mesh_share_work(mesh);
   if (status != WEFT_OK) weft_mesh_destroy(*mesh);
   return status;
 }
 
+static void discard_grid(weft_flame_plan *plan) {
+  weft_grid_destroy(plan->grid);
+  plan->grid = NULL;
+}
+
+void weft_flame_drop_plan(weft_flame *flame) {
+  discard_grid(&flame->plan);
+  weft_pool_free(&flame->plan.pool);
+  flame->plan = (weft_flame_plan){0};
+}
+
+/* Until the planned grid has `stages`. */
+static weft_status build(weft_flame *flame, int stages) {
+  weft_flame_plan *plan = &flame->plan;
+  if (!plan->grid) {
+    weft_mesh *mesh = NULL;
+    WEFT_TRY(weft_flame_next_mesh(flame, &mesh));
+    WEFT_TRY(weft_grid_begin(flame, mesh, &plan->grid));
+  }
+  const weft_status status = weft_grid_build(plan->grid, stages);
+  if (status != WEFT_OK) discard_grid(plan);
+  return status;
+}
+
 /* Interpolation keeps the integrals where cells are halved. Where they are merged the gas is smooth, and the limiter's
- * last stage makes up the little that is lost. */
+ * last stage makes up the little that is lost. The old grid gives up most of its memory before the new one takes any.
+ */
 static weft_status carry(weft_grid *from, weft_grid *to) {
   WEFT_TRY(weft_grid_expose(from));
   WEFT_TRY(weft_vector_dot(from->vectors[WEFT_FLAME_Y], from->vectors[WEFT_FLAME_STATE],
                            from->flame->scalars[WEFT_SCALAR_TOTALS]));
+  weft_grid_vacate(from);
+  WEFT_TRY(weft_grid_finish(to));
   for (int array = 0; array < WEFT_KEPT_COUNT; array++)
     WEFT_TRY(weft_space_transfer(from->space, from->vectors[array], to->space, to->vectors[array]));
   return weft_grid_restore(to, false);
 }
 
-static weft_status adapt(weft_flame *flame) {
-  weft_mesh *mesh = NULL;
-  WEFT_TRY(weft_flame_next_mesh(flame, &mesh));
-  if (!mesh) return WEFT_OK;
-  weft_grid *old = flame->grid, *new = NULL;
-  WEFT_TRY(weft_grid_create(flame, mesh, &new));
-  const weft_status status = carry(old, new);
-  flame->grid = status == WEFT_OK ? new : old;
-  weft_grid_destroy(status == WEFT_OK ? old : new);
-  flame->clock.adaptations++;
+static weft_status move(weft_flame *flame) {
+  weft_flame_plan *plan = &flame->plan;
+  weft_status status = build(flame, WEFT_GRID_STAGES - 1);
+  if (status == WEFT_OK) status = carry(flame->grid, plan->grid);
+  if (status == WEFT_OK) {
+    weft_grid *old = flame->grid;
+    flame->grid = plan->grid;
+    plan->grid = old;
+    flame->clock.adaptations++;
+  }
+  weft_flame_drop_plan(flame);
+  flame->clock.mesh_wait = 0;
   return status;
 }
 
-weft_status weft_flame_follow(weft_flame *flame) {
-  weft_flame_clock *clock = &flame->clock;
-  if (flame->steady) return WEFT_OK;
+weft_status weft_flame_look(weft_flame *flame) {
+  WEFT_TRY(weft_grid_finish(flame->grid));
+  if (flame->clock.look_due == 0) return WEFT_OK;
+  weft_phase_begin(flame->context, "adaptation");
+  const weft_status status = weft_flame_gather_evidence(flame);
+  weft_phase_end(flame->context);
+  return status;
+}
+
+/* The stages are spread over the steps that are left. */
+static weft_status work_ahead(weft_flame *flame) {
+  const weft_flame_plan *plan = &flame->plan;
+  if (plan->unjudged) {
+    WEFT_TRY(weft_flame_mark(flame));
+    return plan->marks ? build(flame, plan->pressing ? WEFT_GRID_STAGES - 1 : 0) : WEFT_OK;
+  }
+  const int built = plan->grid ? plan->grid->stages : 0;
+  return build(flame, built + (int)ceil((WEFT_GRID_STAGES - 1 - built) / fmax(1, flame->clock.mesh_wait)));
+}
+
+/* What fails here is done again when it is due, and reported then. While a failed task of the step has not been heard
+ * of, every reduction fails, and the solver may have done without its preconditioner. */
+void weft_flame_meanwhile(weft_flame *flame) {
+  if (!flame->works_ahead || (!flame->plan.unjudged && !flame->plan.marks)) return;
+  weft_phase_begin(flame->context, "adaptation");
+  bool spoilt = work_ahead(flame) != WEFT_OK || *weft_alarm_flag(flame->context);
+  weft_ranks_allreduce(weft_ranks_of(flame->context), &spoilt, 1, MPI_C_BOOL, MPI_LOR);
+  if (spoilt) discard_grid(&flame->plan);
+  weft_phase_end(flame->context);
+}
+
+static bool is_time_to_look(const weft_flame *flame) {
+  const weft_flame_clock *clock = &flame->clock;
   const bool suspect = flame->values[WEFT_SCALAR_GAUGES][WEFT_GAUGE_DAMKOHLER] > suspect_damkohler;
   const int patience = flame->setup->refinements > 0 || suspect ? 1 : FIXED_MESH_PATIENCE;
-  if (clock->unchecked_change < patience * change_between_looks &&
-      fmod(clock->steps, patience * STEPS_BETWEEN_LOOKS) != 0)
-    return WEFT_OK;
-  clock->unchecked_change = 0;
+  return clock->unchecked_change >= patience * change_between_looks ||
+         (clock->mesh_wait == 0 && fmod(clock->steps, patience * STEPS_BETWEEN_LOOKS) == 0);
+}
+
+/* A cell that is too coarse itself gets its mesh at once. Else the front has a fine cell ahead of it, and the new mesh
+ * can wait until the next look. */
+static weft_status follow(weft_flame *flame) {
+  weft_flame_clock *clock = &flame->clock;
+  const weft_flame_plan *plan = &flame->plan;
+  if (clock->look_due != 0) {
+    clock->look_due = 0;
+    if (plan->unjudged) WEFT_TRY(weft_flame_mark(flame));
+    const double steps_to_look = ceil(change_between_looks / fmax(clock->unchecked_change, 1e-3)) - 1;
+    clock->mesh_wait = plan->marks && !plan->pressing ? fmin(WEFT_GRID_STAGES - 1, steps_to_look) : 0;
+  } else if (clock->mesh_wait > 0) {
+    clock->mesh_wait--;
+  }
+  if (is_time_to_look(flame)) {
+    clock->look_due = 1;
+    clock->unchecked_change = clock->mesh_wait = 0;
+  }
+  return plan->marks && clock->mesh_wait == 0 ? move(flame) : WEFT_OK;
+}
+
+weft_status weft_flame_follow(weft_flame *flame) {
+  if (flame->steady) return WEFT_OK;
   weft_phase_begin(flame->context, "adaptation");
-  const weft_status status = adapt(flame);
+  const weft_status status = follow(flame);
   weft_phase_end(flame->context);
   return status;
 }

@@ -18,6 +18,7 @@ _Static_assert(sizeof field_names / sizeof *field_names == WEFT_KEPT_COUNT, "eac
 static const struct {
   const char *name;
   size_t offset;
+  bool optional; /* it is left out while it is zero */
 } clock_items[] = {{"time", offsetof(weft_flame_clock, time)},
                    {"last_step", offsetof(weft_flame_clock, last_step)},
                    {"next_step", offsetof(weft_flame_clock, next_step)},
@@ -27,7 +28,9 @@ static const struct {
                    {"stages", offsetof(weft_flame_clock, stages)},
                    {"unchecked_change", offsetof(weft_flame_clock, unchecked_change)},
                    {"oscillation", offsetof(weft_flame_clock, oscillation)},
-                   {"caution", offsetof(weft_flame_clock, caution)}};
+                   {"caution", offsetof(weft_flame_clock, caution)},
+                   {"look_due", offsetof(weft_flame_clock, look_due), true},
+                   {"mesh_wait", offsetof(weft_flame_clock, mesh_wait), true}};
 enum { CLOCK_ITEMS = sizeof clock_items / sizeof *clock_items };
 _Static_assert(CLOCK_ITEMS * sizeof(double) == sizeof(weft_flame_clock), "each number of the clock needs a name");
 
@@ -220,8 +223,10 @@ weft_status weft_flame_save(weft_flame *flame, weft_checkpoint *checkpoint) {
   for (int i = 0; i < WEFT_KEPT_COUNT; i++)
     WEFT_TRY(weft_checkpoint_put_columns(checkpoint, field_names[i], flame->grid->vectors[i], columns_of(flame)));
   for (int i = 0; i < CLOCK_ITEMS; i++)
-    WEFT_TRY(weft_checkpoint_put_numbers(checkpoint, clock_items[i].name, 1, clock_item(flame, i)));
+    if (!clock_items[i].optional || *clock_item(flame, i) != 0)
+      WEFT_TRY(weft_checkpoint_put_numbers(checkpoint, clock_items[i].name, 1, clock_item(flame, i)));
   WEFT_TRY(weft_checkpoint_put_numbers(checkpoint, "gains", columns_of(flame), flame->gains));
+  if (flame->clock.mesh_wait > 0) WEFT_TRY(weft_checkpoint_put_marks(checkpoint, flame->plan.marks));
   return use_settings(flame, checkpoint, put_setting);
 }
 
@@ -237,7 +242,9 @@ static weft_status get_numbers(weft_checkpoint *checkpoint, const char *name, in
 
 static weft_status restore(weft_flame *flame, weft_checkpoint *checkpoint) {
   WEFT_TRY(use_settings(flame, checkpoint, compare_setting));
-  for (int i = 0; i < CLOCK_ITEMS; i++) WEFT_TRY(get_numbers(checkpoint, clock_items[i].name, 1, clock_item(flame, i)));
+  for (int i = 0; i < CLOCK_ITEMS; i++)
+    if (!clock_items[i].optional || weft_checkpoint_has_numbers(checkpoint, clock_items[i].name))
+      WEFT_TRY(get_numbers(checkpoint, clock_items[i].name, 1, clock_item(flame, i)));
   WEFT_TRY(get_numbers(checkpoint, "gains", columns_of(flame), flame->gains));
   weft_mesh *coarse = NULL, *mesh = NULL;
   WEFT_TRY(weft_case_create_mesh(flame->context, flame->setup, &coarse));
@@ -248,7 +255,8 @@ static weft_status restore(weft_flame *flame, weft_checkpoint *checkpoint) {
   weft_grid *grid = flame->grid;
   for (int i = 0; i < WEFT_KEPT_COUNT; i++)
     WEFT_TRY(weft_checkpoint_get_columns(checkpoint, field_names[i], grid->space, grid->vectors[i], columns_of(flame)));
-  return WEFT_OK;
+  return flame->clock.mesh_wait > 0 ? weft_checkpoint_get_marks(checkpoint, &flame->plan.pool, &flame->plan.marks)
+                                    : WEFT_OK;
 }
 
 weft_status weft_flame_restore(weft_context *context, const weft_case *setup, weft_checkpoint *checkpoint,

@@ -3,6 +3,7 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/ranks.h"
+#include "lib/runtime/submit.h"
 
 #include <math.h>
 
@@ -71,7 +72,8 @@ static weft_status allocate(weft_context *context, const weft_case *setup, weft_
   const int block = (WEFT_SPECIES + species + WEFT_ROW_MULTIPLE - 1) / WEFT_ROW_MULTIPLE * WEFT_ROW_MULTIPLE;
   flame->gas = (weft_flame_tables){species, block, .unity_lewis = setup->transport == WEFT_UNITY_LEWIS,
                                    .pressure = setup->pressure};
-  double **rows[] = {&flame->burnt_fractions, &flame->gains, &flame->masses, &flame->productions};
+  double **rows[] = {&flame->burnt_fractions, &flame->mixing_scales, &flame->gains, &flame->masses,
+                     &flame->productions};
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) WEFT_NEW(&flame->pool, *rows[i], block);
   for (int i = 0; i < WEFT_SCALAR_COUNT; i++) WEFT_NEW(&flame->pool, flame->values[i], block);
   return weft_flame_name_fields(flame);
@@ -81,6 +83,8 @@ weft_status weft_flame_allocate(weft_context *context, const weft_case *setup, w
   *flame = NULL;
   WEFT_TRY_ALL(context, allocate(context, setup, flame));
   weft_flame *made = *flame;
+  made->works_ahead = weft_home_is_gpu(context, 0);
+  weft_ranks_allreduce(weft_ranks_of(context), &made->works_ahead, 1, MPI_C_BOOL, MPI_LOR);
   const int counts[WEFT_SCALAR_COUNT] = {[WEFT_SCALAR_NUMBERS] = WEFT_NUMBER_COUNT,
                                          [WEFT_SCALAR_GAUGES] = WEFT_GAUGE_COUNT,
                                          [WEFT_SCALAR_PEAKS] = 1 + made->gas.species};
@@ -90,8 +94,10 @@ weft_status weft_flame_allocate(weft_context *context, const weft_case *setup, w
 }
 
 weft_status weft_flame_install(weft_flame *flame, weft_mesh *mesh) {
+  weft_flame_drop_plan(flame);
   weft_grid_destroy(flame->grid);
-  return weft_grid_create(flame, mesh, &flame->grid);
+  WEFT_TRY(weft_grid_begin(flame, mesh, &flame->grid));
+  return weft_grid_finish(flame->grid);
 }
 
 weft_status weft_flame_create(weft_context *context, const weft_case *setup, weft_flame **flame) {
@@ -107,6 +113,7 @@ weft_status weft_flame_create(weft_context *context, const weft_case *setup, wef
 
 void weft_flame_destroy(weft_flame *flame) {
   if (!flame) return;
+  weft_flame_drop_plan(flame);
   weft_grid_destroy(flame->grid);
   for (int i = 0; i < WEFT_SCALAR_COUNT; i++) weft_scalar_destroy(flame->scalars[i]);
   weft_buffer_destroy(&flame->tables);

@@ -1,5 +1,6 @@
 /* What a flame holds. Between two steps its whole state is the mesh with its partition, the grid's first
- * WEFT_KEPT_COUNT vectors, the clock and the gains: a flame that is given those goes on with the same bits. */
+ * WEFT_KEPT_COUNT vectors, the clock, the gains and the plan's marks: a flame that is given those goes on with the same
+ * bits. */
 #ifndef WEFT_FLAME_FLAME_H
 #define WEFT_FLAME_FLAME_H
 
@@ -13,7 +14,19 @@ typedef struct {
   double unchecked_change; /* of the temperature, over itself, since the mesh was last looked at */
   double oscillation;      /* of the temperature in the last step, or zero */
   double caution;          /* the steps for which the step is still to grow slowly */
+  double look_due;         /* 1 if the next step looks at the mesh */
+  double mesh_wait;        /* the steps until the planned mesh takes over */
 } weft_flame_clock;
+
+/* What is known of the next mesh. Starts as {0}. */
+typedef struct {
+  bool unjudged;          /* the grid has evidence that no marks were made from */
+  weft_flame_clock clock; /* of that evidence */
+  weft_pool pool;
+  weft_mark *marks; /* for the rank's cells; NULL on all ranks if the mesh may stay */
+  bool pressing;    /* some cell is too coarse for what is in it already */
+  weft_grid *grid;  /* as far as it is built */
+} weft_flame_plan;
 
 /* The scalars. The first three are arrays of the codelets; the others are reductions that the host reads. */
 enum {
@@ -25,6 +38,7 @@ enum {
   WEFT_SCALAR_ERRORS,
   WEFT_SCALAR_MASS_ERRORS,
   WEFT_SCALAR_GAINS,
+  WEFT_SCALAR_REACTION_PEAKS,
   WEFT_SCALAR_COUNT
 };
 
@@ -39,8 +53,11 @@ struct weft_flame {
   weft_flame_tables gas;
   weft_buffer tables;
   double burnt_temperature, *burnt_fractions; /* of the fresh gas, burnt adiabatically */
+  double *mixing_scales;                      /* what each species is judged against, or 0 if it is not */
 
   weft_grid *grid;
+  weft_flame_plan plan;
+  bool works_ahead; /* some rank has a GPU, whose steps leave its host free */
   weft_flame_clock clock;
   double *gains; /* a wide row: see WEFT_FLAME_GAINS; since the start */
 
@@ -74,14 +91,20 @@ weft_status weft_flame_fill(weft_flame *flame, weft_function gas, void *data);
 /* Sets it to the case's, on a mesh that is refined for it. */
 weft_status weft_flame_start(weft_flame *flame);
 
-/* marks.c: marks for each of the rank's cells, in `pool`; or NULL on all ranks, if the mesh may stay. Fails if cells
- * that cannot be refined are too coarse. */
-weft_status weft_flame_mark(weft_flame *flame, weft_pool *pool, weft_mark **marks);
+/* marks.c: submits the tasks that copy what cells are judged by, so that steps may go on. */
+weft_status weft_flame_gather_evidence(weft_flame *flame);
 
-/* adapt.c: makes the mesh that the marks ask for, or NULL. */
+/* Gives the plan its marks. Fails if cells that cannot be refined are too coarse. */
+weft_status weft_flame_mark(weft_flame *flame);
+
+/* adapt.c: makes the mesh that the plan's marks ask for. */
 weft_status weft_flame_next_mesh(weft_flame *flame, weft_mesh **mesh);
+void weft_flame_drop_plan(weft_flame *flame);
 
-/* After a step: looks at the mesh if that is due, and moves the state to a new one if need be. */
+/* A step calls these: before its tasks, while they run, and once it is taken. The last may move the state to a new
+ * mesh. */
+weft_status weft_flame_look(weft_flame *flame);
+void weft_flame_meanwhile(weft_flame *flame);
 weft_status weft_flame_follow(weft_flame *flame);
 
 /* summary.c */

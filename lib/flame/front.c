@@ -61,13 +61,10 @@ static weft_status find_least(weft_flame *flame, int species, double *least) {
 
 static weft_status measure(weft_grid *grid, const int species[2], const weft_contours *contours, double *area,
                            double *moment) {
-  weft_vector *fractions = NULL;
-  weft_status status = weft_vector_create(weft_space_layout(grid->space), 2, &fractions);
-  for (int i = 0; i < 2 && status == WEFT_OK; i++)
-    status = weft_vector_copy_columns(grid->vectors[WEFT_FLAME_X], WEFT_SPECIES + species[i], 1, fractions, i);
-  if (status == WEFT_OK) status = weft_contours_measure(grid->space, fractions, contours, area, moment);
-  weft_vector_destroy(fractions);
-  return status;
+  if (!grid->front) WEFT_TRY(weft_vector_create(weft_space_layout(grid->space), 2, &grid->front));
+  for (int i = 0; i < 2; i++)
+    WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_X], WEFT_SPECIES + species[i], 1, grid->front, i));
+  return weft_contours_measure(grid->space, grid->front, contours, area, moment);
 }
 
 /* The reactant's fall is only to the least that the mesh has, since equilibrium takes centimetres to reach. A steady

@@ -16,17 +16,21 @@
 typedef struct {
   weft_pool pool;
   const weft_flame *flame;
+  int stages; /* that are built */
   weft_mesh *mesh;
   weft_space *space;
   weft_vector *vectors[WEFT_VECTOR_COUNT]; /* by weft_flame_array */
-  weft_vector *fields;                     /* made when first asked for */
-  weft_buffer *scratch;                    /* for each part */
+  weft_vector *fields, *flow, *front, *evidence,
+      *claims; /* made when first needed: see summary.c, front.c and marks.c */
+  double claim_rounds;
+  weft_buffer *scratch; /* for each part */
   weft_reactor *reactor;
 
   weft_form potential_form; /* its boundaries are the case's, in order */
   weft_operator *laplacian; /* without conditions */
   weft_operator *potential;
   weft_solver *solver;
+  weft_scalar *squares; /* of the sites */
 
   /* Each is recorded when first needed. */
   weft_graph *preparation, *transport[WEFT_HIGHEST_GRADE + 1], *conclusion, *commitment;
@@ -35,8 +39,18 @@ typedef struct {
 
 /* Every call is collective. */
 
-/* Owns the mesh, even if it fails. The vectors are zero. */
-weft_status weft_grid_create(const weft_flame *flame, weft_mesh *mesh, weft_grid **grid);
+/* A grid is built in stages. All but the last are the host's work; that one makes the vectors, which are zero. */
+enum { WEFT_GRID_STAGES = 5 };
+
+/* Makes a grid with no stages. Owns the mesh, even if it fails. */
+weft_status weft_grid_begin(const weft_flame *flame, weft_mesh *mesh, weft_grid **grid);
+
+/* Builds what it lacks of the first `stages`, or of all. Only the last may be tried again after a failure. */
+weft_status weft_grid_build(weft_grid *grid, int stages);
+static inline weft_status weft_grid_finish(weft_grid *grid) { return weft_grid_build(grid, WEFT_GRID_STAGES); }
+
+/* Undoes the last stage, but for the vectors that are kept between steps. */
+void weft_grid_vacate(weft_grid *grid);
 
 /* Takes NULL. */
 void weft_grid_destroy(weft_grid *grid);
@@ -45,9 +59,9 @@ void weft_grid_destroy(weft_grid *grid);
 weft_status weft_grid_find_sites(weft_grid *grid);
 weft_status weft_grid_set_heating(weft_grid *grid, double time);
 
-/* Calls `change` with each owned node's site and its row of `vector`. Waits for both. */
-weft_status weft_grid_each_site(weft_grid *grid, weft_vector *vector,
-                                void (*change)(const weft_flame *flame, double *site, double *row));
+/* Calls `change`, on several threads, with each owned node's site and its row of `vector`. Waits for both. */
+typedef void weft_site_change(const weft_flame *flame, double *site, double *row);
+weft_status weft_grid_each_site(weft_grid *grid, weft_access to_sites, weft_vector *vector, weft_site_change *change);
 
 /* tasks.c: these submit tasks and return at once. Sets of arrays are made with WEFT_ARRAY(). */
 #define WEFT_ARRAY(name) (1U << WEFT_FLAME_##name)

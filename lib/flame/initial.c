@@ -12,7 +12,7 @@ static void settle_node(const weft_flame *flame, double *site, double *state) {
 weft_status weft_flame_fill(weft_flame *flame, weft_function gas, void *data) {
   weft_vector *state = flame->grid->vectors[WEFT_FLAME_STATE];
   WEFT_TRY(weft_space_interpolate(flame->grid->space, gas, data, state));
-  return weft_grid_each_site(flame->grid, state, settle_node);
+  return weft_grid_each_site(flame->grid, WEFT_READ, state, settle_node);
 }
 
 static void case_gas(const double point[3], double *row, void *data) {
@@ -36,10 +36,12 @@ static void case_gas(const double point[3], double *row, void *data) {
 weft_status weft_flame_start(weft_flame *flame) {
   weft_mesh *mesh = NULL;
   WEFT_TRY(weft_case_create_mesh(flame->context, flame->setup, &mesh));
-  while (mesh) {
+  for (;;) {
     WEFT_TRY(weft_flame_install(flame, mesh));
     WEFT_TRY(weft_flame_fill(flame, case_gas, flame));
+    WEFT_TRY(weft_flame_gather_evidence(flame));
+    WEFT_TRY(weft_flame_mark(flame));
+    if (!flame->plan.marks) return WEFT_OK;
     WEFT_TRY(weft_flame_next_mesh(flame, &mesh));
   }
-  return WEFT_OK;
 }

@@ -150,4 +150,7 @@ weft_status weft_grid_restore(weft_grid *grid, bool own_totals) {
   return weft_vector_copy(next, state);
 }
 
-weft_status weft_grid_expose(weft_grid *grid) { return submit(grid, &weft_flame_expose_codelet, GIVEN, X | Y); }
+weft_status weft_grid_expose(weft_grid *grid) {
+  WEFT_TRY(weft_grid_finish(grid));
+  return submit(grid, &weft_flame_expose_codelet, GIVEN, X | Y);
+}

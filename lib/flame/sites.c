@@ -2,6 +2,7 @@
 #include "lib/flame/flame.h"
 
 #include "lib/fem/boundary.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
@@ -12,9 +13,10 @@ static const double line_stiffness[WEFT_FLAME_MOST_DEGREE + 1] = {0, 1, 6, 18.6,
 typedef struct {
   const weft_case *setup;
   weft_conditions conditions;
+  double weights[WEFT_CUBE]; /* of a cell's nodes */
 } survey;
 
-static void raise_to(double *value, double least) { *value = fmax(*value, least); }
+static void raise_to(double *value, double least) { *value = least > *value ? least : *value; }
 
 /* The sum of |grad xi_a . grad xi_b| over all a and b. */
 static double squared_gradients(int dimension, const weft_map_point *point) {
@@ -28,10 +30,9 @@ static double squared_gradients(int dimension, const weft_map_point *point) {
   return sum / (point->determinant * point->determinant);
 }
 
-static void add_volumes(const weft_cell_view *cell) {
+static void add_volumes(const weft_cell_view *cell, const double *weights) {
   const weft_space *space = cell->space;
   const int n = space->nodes.count;
-  const double *weights = space->nodes.weights;
   double volumes[WEFT_CUBE], stiffness = 0;
   weft_map_point point = {0};
   for (int k = 0; k < space->cell_size; k++) {
@@ -39,13 +40,14 @@ static void add_volumes(const weft_cell_view *cell) {
       point = weft_cell_point(cell, &space->nodes, k, NULL);
       raise_to(&stiffness, line_stiffness[n - 1] * squared_gradients(space->dimension, &point));
     }
-    volumes[k] =
-        point.determinant * weights[k % n] * weights[k / n % n] * (space->dimension == 3 ? weights[k / n / n] : 1);
+    volumes[k] = point.determinant * weights[k];
   }
-  weft_cell_add(cell, WEFT_SITE_VOLUME, volumes);
+  weft_cell_resolve(cell, true, volumes);
   for (int k = 0; k < space->cell_size; k++) {
-    weft_cell_entry(cell, k)[WEFT_SITE_CELLS] += 1;
-    raise_to(weft_cell_entry(cell, k) + WEFT_SITE_STIFFNESS, stiffness);
+    double *site = weft_cell_entry(cell, k);
+    site[WEFT_SITE_VOLUME] += volumes[k];
+    site[WEFT_SITE_CELLS] += 1;
+    raise_to(site + WEFT_SITE_STIFFNESS, stiffness);
   }
 }
 
@@ -72,7 +74,7 @@ static void add_face(const weft_cell_view *cell, int face, const weft_case_bound
 
 static weft_status survey_cell(const weft_cell_view *cell, void *data) {
   const survey *s = data;
-  add_volumes(cell);
+  add_volumes(cell, s->weights);
   for (int face = 0; face < 2 * cell->space->dimension; face++) {
     const weft_boundary *condition = weft_face_condition(&s->conditions, cell, face);
     if (!condition) continue;
@@ -85,33 +87,48 @@ static weft_status survey_cell(const weft_cell_view *cell, void *data) {
 weft_status weft_grid_find_sites(weft_grid *grid) {
   weft_vector *sites = grid->vectors[WEFT_FLAME_SITES];
   survey s = {grid->flame->setup};
+  weft_cell_weights(grid->space, s.weights);
   const weft_status status = weft_conditions_find(grid->space, &grid->potential_form, &s.conditions);
   weft_vector_destroy(s.conditions.fixed);
   WEFT_TRY(status);
-  WEFT_TRY_ALL(grid->flame->context, weft_space_visit(grid->space, sites, WEFT_READ_WRITE, survey_cell, &s));
+  WEFT_TRY_ALL(grid->flame->context, weft_space_visit_parallel(grid->space, sites, WEFT_READ_WRITE, survey_cell, &s));
   WEFT_TRY(weft_halo_accumulate_with(sites, &(weft_halo_options){.column_count = WEFT_SITE_STIFFNESS}));
   WEFT_TRY(weft_halo_accumulate_with(sites, &(weft_halo_options){WEFT_SITE_STIFFNESS, .reduction = WEFT_MAX}));
   return WEFT_OK;
 }
 
-static weft_status change_part(weft_grid *grid, int part, weft_vector *vector,
-                               void (*change)(const weft_flame *flame, double *site, double *row)) {
-  double *sites = NULL, *rows = NULL;
-  WEFT_TRY(weft_vector_acquire(grid->vectors[WEFT_FLAME_SITES], part, WEFT_READ_WRITE, &sites, NULL));
-  const weft_status status = weft_vector_acquire(vector, part, WEFT_READ_WRITE, &rows, NULL);
-  const size_t count = (size_t)grid->space->parts[part].plan.owned_count, block = (size_t)weft_vector_block(vector);
-  for (size_t i = 0; status == WEFT_OK && i < count; i++)
-    change(grid->flame, sites + i * WEFT_SITE_COUNT, rows + i * block);
-  if (status == WEFT_OK) weft_vector_release(vector, part);
+typedef struct {
+  const weft_flame *flame;
+  weft_site_change *change;
+  double *sites, *rows;
+  int block;
+} changing;
+
+static weft_status change_run(void *data, int64_t first, int64_t end) {
+  const changing *job = data;
+  for (int64_t i = first; i < end; i++)
+    job->change(job->flame, job->sites + i * WEFT_SITE_COUNT, job->rows + i * job->block);
+  return WEFT_OK;
+}
+
+static weft_status change_part(weft_grid *grid, int part, weft_access to_sites, weft_vector *vector,
+                               weft_site_change *change) {
+  enum { NODES_A_RUN = 16384 };
+  changing job = {grid->flame, change, .block = weft_vector_block(vector)};
+  WEFT_TRY(weft_vector_acquire(grid->vectors[WEFT_FLAME_SITES], part, to_sites, &job.sites, NULL));
+  weft_status status = weft_vector_acquire(vector, part, WEFT_READ_WRITE, &job.rows, NULL);
+  if (status == WEFT_OK)
+    status = weft_parallel_runs(grid->flame->context, grid->space->parts[part].plan.owned_count, NODES_A_RUN,
+                                change_run, &job);
+  weft_vector_release(vector, part);
   weft_vector_release(grid->vectors[WEFT_FLAME_SITES], part);
   return status;
 }
 
-weft_status weft_grid_each_site(weft_grid *grid, weft_vector *vector,
-                                void (*change)(const weft_flame *flame, double *site, double *row)) {
+weft_status weft_grid_each_site(weft_grid *grid, weft_access to_sites, weft_vector *vector, weft_site_change *change) {
   weft_status status = WEFT_OK;
   for (int part = 0; status == WEFT_OK && part < grid->space->part_count; part++)
-    status = change_part(grid, part, vector, change);
+    status = change_part(grid, part, to_sites, vector, change);
   return weft_agree(grid->flame->context, status);
 }
 
@@ -149,5 +166,5 @@ weft_status weft_grid_set_heating(weft_grid *grid, double time) {
   }
   if (!changes) return WEFT_OK;
   WEFT_TRY(weft_space_interpolate(grid->space, heating_at, &now, grid->vectors[WEFT_FLAME_LOAD]));
-  return weft_grid_each_site(grid, grid->vectors[WEFT_FLAME_LOAD], take_heating);
+  return weft_grid_each_site(grid, WEFT_READ_WRITE, grid->vectors[WEFT_FLAME_LOAD], take_heating);
 }

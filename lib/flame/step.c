@@ -78,6 +78,7 @@ static weft_status try_step(weft_flame *flame, attempt *a) {
   if (!(a->step <= a->stable_step)) return WEFT_OK;
   a->grade = weft_stages_grade(a->step * radius);
   WEFT_TRY(weft_grid_try(flame->grid, a->grade));
+  weft_flame_meanwhile(flame);
   for (int scalar = WEFT_SCALAR_PEAKS; scalar <= WEFT_SCALAR_GAINS; scalar++) WEFT_TRY(get(flame, scalar));
   WEFT_TRY(get(flame, WEFT_SCALAR_TOTALS));
   a->error = weigh_errors(flame);
@@ -152,6 +153,7 @@ static weft_status advance(weft_flame *flame, double until) {
 static weft_status step(weft_flame *flame, double until) {
   weft_flame_clock *clock = &flame->clock;
   if (clock->next_step == 0) clock->next_step = first_step;
+  WEFT_TRY(weft_flame_look(flame));
   WEFT_TRY(weft_grid_set_heating(flame->grid, clock->time));
   until = fmin(until, flame->grid->heating_ends);
   if (until - clock->time < 1e-9 * clock->next_step) { /* two times that differ by rounding: rates would be noise */

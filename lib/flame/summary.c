@@ -29,25 +29,25 @@ weft_status weft_flame_name_fields(weft_flame *flame) {
   return WEFT_OK;
 }
 
+typedef struct {
+  weft_line_matrix slopes;
+  double weights[WEFT_CUBE];
+} differentiation;
+
 /* The first column has the potential. The others get the integrals of its gradient times the basis functions. */
 static weft_status add_gradient(const weft_cell_view *cell, void *data) {
-  const weft_line_matrix *slopes = data;
-  const weft_rule *nodes = &cell->space->nodes;
-  const int n = nodes->count, dimension = cell->space->dimension;
-  double potential[WEFT_CUBE], gradient[3][WEFT_CUBE];
+  const differentiation *job = data;
+  const int dimension = cell->space->dimension;
+  double potential[WEFT_CUBE], slopes[3][WEFT_CUBE], gradient[3][WEFT_CUBE];
   weft_map_point point = {0};
   weft_cell_read(cell, 0, potential);
+  weft_tensor_slopes(dimension, &job->slopes, potential, slopes);
   for (int k = 0; k < cell->space->cell_size; k++) {
-    if (k == 0 || cell->geometry.kind > WEFT_AFFINE) point = weft_cell_point(cell, nodes, k, NULL);
-    double slope[3] = {0}, weight = 1;
-    for (int d = 0, step = 1; d < dimension; d++, step *= n) {
-      const int at = k / step % n;
-      weight *= nodes->weights[at];
-      for (int j = 0; j < n; j++) slope[d] += slopes->entries[at * n + j] * potential[k + (j - at) * step];
-    }
+    if (k == 0 || cell->geometry.kind > WEFT_AFFINE) point = weft_cell_point(cell, &cell->space->nodes, k, NULL);
     for (int i = 0; i < dimension; i++) {
-      gradient[i][k] = 0;
-      for (int d = 0; d < dimension; d++) gradient[i][k] += weight * point.adjugate[d][i] * slope[d];
+      double sum = 0;
+      for (int d = 0; d < dimension; d++) sum += point.adjugate[d][i] * slopes[d][k];
+      gradient[i][k] = job->weights[k] * sum;
     }
   }
   for (int i = 0; i < dimension; i++) weft_cell_add(cell, 1 + i, gradient[i]);
@@ -59,39 +59,41 @@ static void take_mean(const weft_flame *flame, double *site, double *row) { // N
 }
 
 /* The state's potential is half a step old. */
-static weft_status find_velocity(weft_flame *flame, weft_vector *flow) {
+static weft_status find_velocity(weft_flame *flame) {
   weft_grid *grid = flame->grid;
+  if (!grid->flow)
+    WEFT_TRY(weft_vector_create(weft_space_layout(grid->space), 1 + grid->space->dimension, &grid->flow));
+  weft_vector *flow = grid->flow;
+  WEFT_TRY(weft_vector_set(flow, 0));
   weft_vector **v = grid->vectors;
-  weft_line_matrix slopes = weft_basis_slopes(&grid->space->nodes);
+  differentiation job = {weft_basis_slopes(&grid->space->nodes)};
+  weft_cell_weights(grid->space, job.weights);
   WEFT_TRY(
       weft_vector_combine(1, v[WEFT_FLAME_STATE], flame->clock.last_step / 2, v[WEFT_FLAME_TREND], v[WEFT_FLAME_Y]));
   WEFT_TRY(weft_vector_copy_columns(v[WEFT_FLAME_Y], WEFT_POTENTIAL, 1, flow, 0));
   WEFT_TRY(weft_halo_update(flow));
-  WEFT_TRY_ALL(flame->context, weft_space_visit(grid->space, flow, WEFT_READ_WRITE, add_gradient, &slopes));
+  WEFT_TRY_ALL(flame->context, weft_space_visit_parallel(grid->space, flow, WEFT_READ_WRITE, add_gradient, &job));
   WEFT_TRY(weft_halo_accumulate(flow));
-  WEFT_TRY(weft_grid_each_site(grid, flow, take_mean));
+  WEFT_TRY(weft_grid_each_site(grid, WEFT_READ, flow, take_mean));
   return weft_vector_copy_columns(flow, 1, grid->space->dimension, grid->fields, 1 + flame->gas.species + VELOCITY);
 }
 
 weft_status weft_flame_fields(weft_flame *flame, weft_vector **fields, const char *const **names) {
   WEFT_REQUIRE(flame);
   weft_grid *grid = flame->grid;
+  WEFT_TRY(weft_grid_expose(grid));
   weft_layout *layout = weft_space_layout(grid->space);
-  weft_vector *x = grid->vectors[WEFT_FLAME_X], *flow = NULL;
+  weft_vector *x = grid->vectors[WEFT_FLAME_X];
   const int species = flame->gas.species, dimension = grid->space->dimension;
   if (!grid->fields) WEFT_TRY(weft_vector_create(layout, 1 + species + VELOCITY + dimension, &grid->fields));
   if (fields) *fields = grid->fields;
   if (names) *names = flame->field_names;
-  WEFT_TRY(weft_grid_expose(grid));
   WEFT_TRY(weft_vector_copy_columns(x, WEFT_THERMAL, 1, grid->fields, 0));
   WEFT_TRY(weft_vector_copy_columns(x, WEFT_SPECIES, species, grid->fields, 1));
   WEFT_TRY(weft_vector_copy_columns(x, WEFT_POTENTIAL, 1, grid->fields, 1 + species + DENSITY));
   WEFT_TRY(weft_vector_copy_columns(grid->vectors[WEFT_FLAME_REACTION], WEFT_ENERGY, 1, grid->fields,
                                     1 + species + HEAT_RELEASE));
-  WEFT_TRY(weft_vector_create(layout, 1 + dimension, &flow));
-  const weft_status status = find_velocity(flame, flow);
-  weft_vector_destroy(flow);
-  return status;
+  return find_velocity(flame);
 }
 
 /* These reductions borrow scalars that a step sets before it reads them. */

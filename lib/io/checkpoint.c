@@ -2,6 +2,7 @@
 #include "lib/io/checkpoint.h"
 
 #include "lib/runtime/context.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 
 #include <stdio.h>
@@ -43,17 +44,31 @@ static uint64_t scramble(uint64_t value, uint64_t index) {
   return z ^ z >> 31;
 }
 
-/* A sum, so that ranks may share it out in any way. */
-uint64_t weft_item_checksum(const weft_checkpoint *checkpoint, const weft_item *item, const void *rows) {
-  const unsigned char *bytes = rows;
-  const size_t words_a_row = weft_item_row_bytes(item) / 8;
+typedef struct {
+  const unsigned char *bytes;
+  uint64_t first_word;
+  _Atomic uint64_t sum;
+} summing;
+
+static weft_status sum_words(void *data, int64_t first, int64_t end) {
+  summing *job = data;
   uint64_t sum = 0;
-  for (int64_t i = 0; item->type == WEFT_ITEM_TEXT && i < item->count; i++) sum += scramble(bytes[i], (uint64_t)i);
-  for (size_t i = 0; i < (size_t)item->count * words_a_row; i++) {
+  for (int64_t i = first; i < end; i++) {
     uint64_t word = 0;
-    memcpy(&word, bytes + 8 * i, 8);
-    sum += scramble(word, (size_t)item->first * words_a_row + i);
+    memcpy(&word, job->bytes + 8 * i, 8);
+    sum += scramble(word, job->first_word + (uint64_t)i);
   }
+  job->sum += sum;
+  return WEFT_OK;
+}
+
+/* A sum, so that ranks and threads may share it out in any way. */
+uint64_t weft_item_checksum(const weft_checkpoint *checkpoint, const weft_item *item, const void *rows) {
+  const int64_t words_a_row = (int64_t)weft_item_row_bytes(item) / 8, words = item->count * words_a_row;
+  summing job = {rows, (uint64_t)(item->first * words_a_row)};
+  if (weft_parallel_runs(checkpoint->context, words, 1 << 17, sum_words, &job) != WEFT_OK) sum_words(&job, 0, words);
+  uint64_t sum = job.sum;
+  for (int64_t i = 0; item->type == WEFT_ITEM_TEXT && i < item->count; i++) sum += scramble(job.bytes[i], (uint64_t)i);
   if (item->shared_out) weft_ranks_allreduce(checkpoint->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
   return sum;
 }

@@ -54,6 +54,13 @@ weft_status weft_checkpoint_put_columns(weft_checkpoint *checkpoint, const char 
 weft_status weft_checkpoint_get_columns(weft_checkpoint *checkpoint, const char *name, weft_space *space,
                                         weft_vector *u, int columns);
 
+/* False only if the file is known to lack them. Collective. */
+bool weft_checkpoint_has_numbers(const weft_checkpoint *checkpoint, const char *name);
+
+/* A mark for each of the rank's cells. */
+weft_status weft_checkpoint_put_marks(weft_checkpoint *checkpoint, const weft_mark *marks);
+weft_status weft_checkpoint_get_marks(weft_checkpoint *checkpoint, weft_pool *pool, weft_mark **marks);
+
 /* Checks the name, and sets the item's path to "/group/name". */
 weft_status weft_item_name(weft_item *item, const char *group, const char *name);
 

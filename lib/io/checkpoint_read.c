@@ -123,6 +123,16 @@ weft_status weft_checkpoint_get_numbers(weft_checkpoint *checkpoint, const char 
   return WEFT_OK;
 }
 
+bool weft_checkpoint_has_numbers(const weft_checkpoint *checkpoint, const char *name) {
+  weft_item item = {0};
+  const weft_hdf5_printer printer = weft_hdf5_silence();
+  bool has =
+      weft_item_name(&item, "numbers", name) != WEFT_OK || H5Lexists(checkpoint->file, item.path, H5P_DEFAULT) != 0;
+  weft_hdf5_restore(printer);
+  weft_ranks_allreduce(checkpoint->comm, &has, 1, MPI_C_BOOL, MPI_LOR);
+  return has;
+}
+
 weft_status weft_checkpoint_get_text(weft_checkpoint *checkpoint, const char *name, const char **text) {
   WEFT_REQUIRE(checkpoint);
   WEFT_REQUIRE(text);
@@ -203,6 +213,16 @@ weft_status weft_checkpoint_get_mesh(weft_checkpoint *checkpoint, const weft_mes
   if (status != WEFT_OK) weft_mesh_destroy(made);
   checkpoint->mesh = *mesh = status == WEFT_OK ? made : NULL;
   return status;
+}
+
+weft_status weft_checkpoint_get_marks(weft_checkpoint *checkpoint, weft_pool *pool, weft_mark **marks) {
+  weft_item item = cell_item(checkpoint, checkpoint->mesh, 0, 0);
+  item.type = WEFT_ITEM_INTEGERS;
+  item.axes = 1;
+  WEFT_TRY(get_item(checkpoint, pool, "mesh", "marks", &item));
+  *marks = weft_pool_allocate(pool, (size_t)item.count, sizeof **marks);
+  for (int64_t i = 0; *marks && i < item.count; i++) (*marks)[i] = (weft_mark)((const int64_t *)item.rows)[i];
+  return weft_agree(checkpoint->context, *marks ? WEFT_OK : WEFT_ERROR_MEMORY);
 }
 
 weft_status weft_checkpoint_get_columns(weft_checkpoint *checkpoint, const char *name, weft_space *space,

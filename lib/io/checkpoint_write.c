@@ -94,6 +94,14 @@ weft_status weft_checkpoint_put_field(weft_checkpoint *checkpoint, const char *n
   return weft_checkpoint_put_columns(checkpoint, name, u, weft_vector_block(u));
 }
 
+weft_status weft_checkpoint_put_marks(weft_checkpoint *checkpoint, const weft_mark *marks) {
+  const weft_item item = {.type = WEFT_ITEM_INTEGERS, .axes = 1, .shared_out = true};
+  void *rows = NULL;
+  WEFT_TRY_ALL(checkpoint->context, add_item(checkpoint, "mesh", "marks", item, NULL, &rows));
+  for (weft_local i = 0; i < checkpoint->space->mesh->leaf_count; i++) ((int64_t *)rows)[i] = marks[i];
+  return WEFT_OK;
+}
+
 weft_status weft_checkpoint_put_numbers(weft_checkpoint *checkpoint, const char *name, int count,
                                         const double *values) {
   WEFT_REQUIRE(checkpoint);

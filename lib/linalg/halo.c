@@ -4,6 +4,7 @@
 
 static weft_status exchange(weft_vector *v, weft_side_name from, const weft_halo_options *options) {
   WEFT_CHECK(v, WEFT_ERROR_ARGUMENT, "a ghost exchange's vector is NULL");
+  WEFT_CHECK(v->channel, WEFT_ERROR_ARGUMENT, "the vector has no ghosts");
   WEFT_TRY(weft_graph_note(v->layout->context, v->viewed ? v->viewed : v));
   weft_halo_options columns = options ? *options : (weft_halo_options){0};
   if (v->viewed) {

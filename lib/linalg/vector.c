@@ -28,8 +28,8 @@ static size_t shared_bytes(const weft_vector *vector, const weft_type_facts *typ
       (size_t)layout->parts[p].owned_count * (size_t)vector->block * type->real_bytes * (size_t)type->width;
   const weft_side *side = &layout->plan.sides[p][WEFT_OWNED_SIDE];
   const int rank = layout->context->rank;
-  const bool others_read =
-      side->count > 0 && (side->segments[0].rank != rank || side->segments[side->segment_count - 1].rank != rank);
+  const bool others_read = !vector->without_ghosts && side->count > 0 &&
+                           (side->segments[0].rank != rank || side->segments[side->segment_count - 1].rank != rank);
   return others_read && layout->context->node >= 0 && bytes < WEFT_HUGE_BUFFER && !weft_home_is_gpu(layout->context, p)
              ? (bytes / 4096 + 1) * 4096
              : 0;
@@ -65,6 +65,7 @@ static weft_status make_part(weft_vector *vector, const weft_type_facts *type, i
   const size_t value_bytes = type->real_bytes * (size_t)type->width;
   const size_t counts[] = {(size_t)vector->layout->parts[p].owned_count, (size_t)vector->layout->parts[p].ghost_count};
   for (int side = 0; side < WEFT_SIDES; side++) {
+    if (side == WEFT_GHOST_SIDE && vector->without_ghosts) continue;
     const size_t skipped =
         side == WEFT_GHOST_SIDE ? counts[WEFT_OWNED_SIDE] * (size_t)array.entry_stride * value_bytes : 0;
     const size_t entry_bytes = (size_t)vector->block * value_bytes;
@@ -119,6 +120,7 @@ static weft_status build(weft_vector description, const weft_array *arrays, weft
   WEFT_TRY(weft_type_describe(type, &facts));
   weft_channel_part *ends = NULL;
   WEFT_TRY_ALL(context, allocate(description, &facts, arrays, &ends, vector));
+  if (description.without_ghosts) return WEFT_OK;
   weft_ranks_allreduce(context->comm, &(*vector)->strided, 1, MPI_INT, MPI_MAX);
   WEFT_TRY(weft_channel_create(layout, &facts, block, ends, &(*vector)->channel));
   weft_shared_close(&(*vector)->shared);
@@ -143,6 +145,10 @@ weft_status weft_vector_create(weft_layout *layout, int block, weft_vector **vec
 
 weft_status weft_vector_create_on_host(weft_layout *layout, int block, weft_vector **vector) {
   return create((weft_vector){.layout = layout, block, WEFT_DOUBLE, .starts_on_host = true}, NULL, vector);
+}
+
+weft_status weft_vector_create_without_ghosts(weft_layout *layout, int block, weft_vector **vector) {
+  return create((weft_vector){.layout = layout, block, WEFT_DOUBLE, .without_ghosts = true}, NULL, vector);
 }
 
 weft_status weft_vector_create_typed(weft_layout *layout, int block, weft_type type, weft_vector **vector) {
@@ -244,6 +250,7 @@ weft_status weft_vector_acquire_any(weft_vector *vector, int part, weft_access a
     weft_vector_release(vector, part);
   WEFT_CHECK(!p->acquired[WEFT_OWNED_SIDE] && !p->acquired[WEFT_GHOST_SIDE], WEFT_ERROR_ARGUMENT,
              "part %d of the vector is acquired already", part);
+  WEFT_CHECK(!vector->without_ghosts || (owned && !ghosts), WEFT_ERROR_ARGUMENT, "the vector has no ghosts");
   void **const wanted[WEFT_SIDES] = {owned, ghosts};
   for (int side = 0; side < WEFT_SIDES; side++) {
     if (!wanted[side] && wanted[!side]) continue;

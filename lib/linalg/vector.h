@@ -19,7 +19,7 @@ struct weft_vector {
   int block;
   weft_type type;
   int strided; /* on any rank */
-  bool starts_on_host;
+  bool starts_on_host, without_ghosts;
   weft_vector_part *parts;
   weft_shared shared; /* the owned arrays that the node's other ranks read */
   weft_channel *channel;
@@ -30,6 +30,9 @@ struct weft_vector {
 
 /* weft_vector_create() for a vector that the host will fill. It gives a GPU no task, so acquiring it waits for none. */
 weft_status weft_vector_create_on_host(weft_layout *layout, int block, weft_vector **vector);
+
+/* weft_vector_create() at a third of the cost, for a vector whose ghosts are never used. It has none. */
+weft_status weft_vector_create_without_ghosts(weft_layout *layout, int block, weft_vector **vector);
 
 static inline bool weft_type_is_complex(weft_type type) {
   return type == WEFT_COMPLEX_DOUBLE || type == WEFT_COMPLEX_FLOAT;

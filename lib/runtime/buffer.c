@@ -46,8 +46,8 @@ static void register_home(weft_buffer *buffer, unsigned node, size_t count, size
 weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, size_t count, size_t item_size,
                                weft_buffer *buffer) {
   WEFT_TRY(measure(context, count, item_size, buffer));
-  buffer->origin =
-      kind == WEFT_BUFFER_PINNED && starpu_cuda_worker_get_count() > 0 ? WEFT_MEMORY_PINNED : WEFT_MEMORY_HEAP;
+  const bool pinned = kind == WEFT_BUFFER_PINNED || kind == WEFT_BUFFER_CROSSING;
+  buffer->origin = pinned && starpu_cuda_worker_get_count() > 0 ? WEFT_MEMORY_PINNED : WEFT_MEMORY_HEAP;
   if (buffer->origin == WEFT_MEMORY_HEAP) {
     WEFT_TRY(weft_budget_take(context, buffer->bytes));
     buffer->host = allocate(buffer->bytes);
@@ -58,7 +58,7 @@ weft_status weft_buffer_create(weft_context *context, weft_buffer_kind kind, siz
   WEFT_CHECK(buffer->host, WEFT_ERROR_MEMORY, "out of memory for %zu items of %zu bytes", count, item_size);
   register_home(buffer, STARPU_MAIN_RAM, count, item_size);
   if (kind == WEFT_BUFFER_CONSTANT) starpu_data_set_sequential_consistency_flag(buffer->handle, 0);
-  return kind == WEFT_BUFFER_PLAIN ? WEFT_OK : weft_buffer_zero(buffer);
+  return kind == WEFT_BUFFER_PLAIN || kind == WEFT_BUFFER_CROSSING ? WEFT_OK : weft_buffer_zero(buffer);
 }
 
 weft_status weft_buffer_create_on_gpu(weft_context *context, int worker, size_t count, size_t item_size,

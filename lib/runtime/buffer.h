@@ -8,9 +8,10 @@
 #include <weft/context.h>
 
 typedef enum {
-  WEFT_BUFFER_PLAIN,   /* undefined until a task or the host writes it */
-  WEFT_BUFFER_PINNED,  /* zeroed; for what often crosses between host and GPU */
-  WEFT_BUFFER_CONSTANT /* zeroed; filled through `host` before its first task, then only read, with no dependencies */
+  WEFT_BUFFER_PLAIN,    /* undefined until a task or the host writes it */
+  WEFT_BUFFER_PINNED,   /* zeroed; for what often crosses between host and GPU */
+  WEFT_BUFFER_CROSSING, /* pinned, but undefined like a plain one */
+  WEFT_BUFFER_CONSTANT  /* zeroed; filled through `host` before its first task, then only read, with no dependencies */
 } weft_buffer_kind;
 
 typedef enum { WEFT_MEMORY_BORROWED, WEFT_MEMORY_HEAP, WEFT_MEMORY_PINNED, WEFT_MEMORY_GPU } weft_memory_origin;

@@ -213,7 +213,7 @@ static void two_powers(const double x[3], double *values, void *p) {
 /* Moves u to a space on `mesh`, which replaces the fixture. */
 static void move_to(fixture *f, weft_vector **u, weft_mesh *mesh, int degree) {
   const fixture next = fixture_on_mesh(mesh, degree);
-  weft_vector *v = make_noise(next.space, 2, 1);
+  weft_vector *v = make_noise(next.space, weft_vector_block(*u), 1);
   TEST_OK(weft_space_transfer(f->space, *u, next.space, v));
   weft_vector_destroy(*u);
   fixture_destroy(f);
@@ -255,6 +255,29 @@ START_TEST(transfers_keep_polynomials)
     ck_assert_double_lt(errors[0] + errors[1], 1e-13);
   }
   ck_assert_int_eq(weft_mesh_cell_count(f.mesh), p.dimension == 2 ? 9 : 8);
+  weft_vector_destroy(u);
+  fixture_destroy(&f);
+}
+END_TEST
+
+enum { WIDE = 11 };
+
+static void many_powers(const double x[3], double *values, void *p) {
+  for (int column = 0; column < WIDE; column++) values[column] = (column - 5) * power_at(p, x, column % 2);
+}
+
+/* A kernel takes a few columns at a time. The highest degree needs the most of a GPU's shared memory. */
+START_TEST(transfers_take_wide_fields_of_high_degree)
+{
+  power p = {3, 3};
+  fixture f = random_forest(&p.dimension, shear, false, WEFT_MAX_DEGREE, 77);
+  weft_vector *u = make_field(f.space, WIDE, many_powers, &p);
+  weft_mesh *mesh = repartition(f.mesh);
+  adapt_by(&mesh, coarsen_all, NULL);
+  move_to(&f, &u, mesh, WEFT_MAX_DEGREE - 1);
+  double errors[WIDE];
+  TEST_OK(weft_space_error(f.space, u, many_powers, &p, errors));
+  for (int column = 0; column < WIDE; column++) ck_assert_double_lt(errors[column], 1e-12);
   weft_vector_destroy(u);
   fixture_destroy(&f);
 }
@@ -304,6 +327,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(forms, solves_do_not_depend_on_units, 0, 4);
   tcase_add_loop_test(forms, floats_follow_doubles, 0, 16);
   tcase_add_loop_test(transfers, transfers_keep_polynomials, 0, 7);
+  tcase_add_test(transfers, transfers_take_wide_fields_of_high_degree);
   tcase_add_loop_test(transfers, refining_keeps_any_field, 2, 4);
   suite_add_tcase(suite, forms);
   suite_add_tcase(suite, transfers);
