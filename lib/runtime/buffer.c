@@ -6,6 +6,7 @@
 #include "lib/runtime/gpu.h"
 #include "lib/runtime/graph.h"
 #include "lib/runtime/parallel.h"
+#include "lib/runtime/submit.h"
 #include "lib/runtime/workers.h"
 
 #include <stdlib.h>
@@ -101,7 +102,9 @@ void weft_buffer_destroy(weft_buffer *buffer) {
 
 weft_status weft_buffer_acquire(weft_context *context, weft_buffer *buffer, enum starpu_data_access_mode mode) {
   WEFT_TRY(weft_graph_check_may_wait(context));
-  weft_turns_await(context, (struct starpu_data_descr){buffer->handle, mode});
+  const struct starpu_data_descr access = {buffer->handle, mode};
+  weft_turns_await(context, access);
+  weft_forget_readers(context, access);
   weft_workers_need_gpus(1);
   const int error = starpu_data_acquire_on_node(buffer->handle, starpu_data_get_home_node(buffer->handle), mode);
   weft_workers_need_gpus(-1);

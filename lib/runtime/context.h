@@ -35,7 +35,7 @@ struct weft_context {
   struct weft_graph *graphs;    /* all that exist */
   struct weft_graph *recording; /* the innermost that is being recorded */
   weft_turns turns;
-  uint32_t lottery; /* picks one task in 16, in step with no loop */
+  uint32_t lottery; /* picks one access in 16, in step with no loop */
 
   weft_buffer alarm; /* one pinned int, used outside StarPU */
   weft_watcher *watchers;

@@ -67,6 +67,7 @@ struct weft_graph {
 
   uint64_t bit, rivals; /* see turns.c */
   const weft_turn *latest;
+  uint64_t gated_at; /* the count of ordinary tasks at its latest gate */
 
   /* The replay that is running. It has a turn, or else is a node of another graph. */
   atomic_int sinks_left;

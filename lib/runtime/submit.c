@@ -19,28 +19,26 @@ static void finished(void *argument) {
 }
 
 /* A StarPU with FxT keeps 32 bytes for every task that has read a handle, until one uses it in another mode. For data
- * that is never written again that is a leak. So now and then the idle handles of a task are taken in another mode,
- * which makes nothing wait. The application may hold handles that it knows in ways that would. */
-static void forget_readers(weft_context *context, struct starpu_task *task) {
+ * that is never written again that is a leak. So now and then an idle handle is taken in another mode, which makes
+ * nothing wait. It would wait for a replay that writes, which StarPU does not count as a user, and the application may
+ * hold handles that it knows in ways that would. */
+void weft_forget_readers(weft_context *context, struct starpu_data_descr access) {
 #ifdef STARPU_USE_FXT
   context->lottery = context->lottery * 1664525 + 1013904223;
-  if (context->lottery >> 28 || context->turns.exposed || (context->trace && weft_trace_unrolls(context->trace)))
+  if (access.mode != STARPU_R || context->lottery >> 28 || context->turns.exposed ||
+      (context->trace && weft_trace_unrolls(context->trace)))
     return;
-  for (int i = 0; i < task->nbuffers; i++) {
-    starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
-    if ((task->dyn_modes ? task->dyn_modes : task->modes)[i] == STARPU_R &&
-        starpu_data_get_sequential_consistency_flag(handle) &&
-        starpu_data_acquire_on_node_try(handle, STARPU_ACQUIRE_NO_NODE, STARPU_R | STARPU_COMMUTE) == 0)
-      starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
-  }
+  if (starpu_data_get_sequential_consistency_flag(access.handle) && !weft_turns_write(context, access.handle) &&
+      starpu_data_acquire_on_node_try(access.handle, STARPU_ACQUIRE_NO_NODE, STARPU_R | STARPU_COMMUTE) == 0)
+    starpu_data_release_on_node(access.handle, STARPU_ACQUIRE_NO_NODE);
 #else
-  (void)context, (void)task;
+  (void)context, (void)access;
 #endif
 }
 
 weft_status weft_submit_made(weft_context *context, struct starpu_task *task) {
   weft_backlog_add(&context->backlog, 1);
-  forget_readers(context, task);
+  for (int i = 0; i < task->nbuffers; i++) weft_forget_readers(context, weft_task_access(task, i));
   const locale_t callers = weft_use_plain_locale();
   const int error = starpu_task_submit(task);
   uselocale(callers);
@@ -61,6 +59,7 @@ weft_status weft_submit_ordinary(weft_context *context, struct starpu_task *task
   task->callback_arg = context;
   weft_turns_precede(context, task);
   context->turns.ordinary++;
+  context->turns.submitted++;
   return weft_submit_made(context, task);
 }
 

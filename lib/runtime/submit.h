@@ -40,6 +40,9 @@ weft_status weft_submit_now(weft_context *context, const weft_task *task);
 weft_status weft_submit_ordinary(weft_context *context, struct starpu_task *task);
 weft_status weft_submit_made(weft_context *context, struct starpu_task *task);
 
+/* Before each access that StarPU is told of. Keeps its notes of past readers from growing. */
+void weft_forget_readers(weft_context *context, struct starpu_data_descr access);
+
 /* The worker that part `part` of any layout lives on. */
 int weft_home(const weft_context *context, int part);
 

@@ -44,6 +44,11 @@ const char *weft_task_name(const weft_task *description) {
   return name ? name : "unnamed";
 }
 
+struct starpu_data_descr weft_task_access(const struct starpu_task *task, int index) {
+  return (struct starpu_data_descr){STARPU_TASK_GET_HANDLE(task, index),
+                                    (task->dyn_modes ? task->dyn_modes : task->modes)[index]};
+}
+
 void weft_task_discard(struct starpu_task *task) {
   if (!task) return;
   task->destroy = 0;

@@ -30,5 +30,6 @@ void weft_reusable_task_destroy(weft_reusable_task *task);
 
 struct starpu_codelet *weft_task_codelet(const weft_task *description);
 const char *weft_task_name(const weft_task *description);
+struct starpu_data_descr weft_task_access(const struct starpu_task *task, int index);
 
 #endif

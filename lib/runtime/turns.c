@@ -14,6 +14,7 @@
 #include <string.h>
 
 enum { TURN_WEIGHT = 64, USUAL_TURNS = WEFT_BACKLOG_LIMIT / TURN_WEIGHT + 2 };
+enum { MOST_UNGATED = 4096 }; /* ordinary tasks between two gates of a graph */
 
 /* Not in the context, which may be gone by the time that its last turn has signalled. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -49,6 +50,7 @@ weft_status weft_turns_admit(weft_graph *graph) {
   if (!turns->pool.blocks) WEFT_TRY(add_spares(turns));
   graph->bit = ~turns->bits & (turns->bits + 1);
   turns->bits |= graph->bit;
+  graph->gated_at = turns->submitted;
   for (weft_graph *other = graph->context->graphs; other && graph->bit; other = other->next) {
     if (!other->bit || !contests_any(other, graph)) continue;
     graph->rivals |= other->bit;
@@ -159,6 +161,12 @@ static bool enqueue(weft_turns *turns, weft_turn *turn) {
   return ready;
 }
 
+/* StarPU drops its notes of the tasks that read a graph's results only when a gate tells it of a write. */
+static bool needs_gate(const weft_graph *graph) {
+  const weft_turns *turns = &graph->context->turns;
+  return turns->ordinary > 0 || turns->exposed || !graph->bit || turns->submitted - graph->gated_at > MOST_UNGATED;
+}
+
 weft_status weft_turns_launch(weft_graph *graph, const volatile int *condition, const void *arguments, size_t size) {
   if (!condition && !arguments && join_last(graph)) return WEFT_OK;
   weft_context *context = graph->context;
@@ -166,7 +174,7 @@ weft_status weft_turns_launch(weft_graph *graph, const volatile int *condition, 
   weft_backlog_add(&context->backlog, TURN_WEIGHT);
   struct starpu_task *gate = NULL;
   weft_turn *turn = NULL;
-  weft_status status = turns->ordinary > 0 || turns->exposed || !graph->bit ? make_gate(graph, &gate) : WEFT_OK;
+  weft_status status = needs_gate(graph) ? make_gate(graph, &gate) : WEFT_OK;
   if (status == WEFT_OK) status = take_spare(turns, &turn);
   if (status != WEFT_OK) {
     weft_task_discard(gate);
@@ -184,6 +192,7 @@ weft_status weft_turns_launch(weft_graph *graph, const volatile int *condition, 
   turn->arguments_size = size;
   if (arguments) memcpy(turn->arguments, arguments, size);
   graph->latest = turn;
+  if (gate) graph->gated_at = turns->submitted;
   if (enqueue(turns, turn)) weft_graph_start(turn);
   if (gate) WEFT_TRY(submit_gate(context, turn));
   turns->last = turn;
@@ -194,10 +203,8 @@ weft_status weft_turns_launch(weft_graph *graph, const volatile int *condition, 
 static bool is_hidden(const weft_turn *turn) { return turn == turn->graph->latest && !turn->gate; }
 
 static bool must_follow(struct starpu_task *task, const weft_turn *turn) {
-  for (int i = 0; is_hidden(turn) && i < task->nbuffers; i++) {
-    const enum starpu_data_access_mode mode = (task->dyn_modes ? task->dyn_modes : task->modes)[i];
-    if (contests(turn->graph, (struct starpu_data_descr){STARPU_TASK_GET_HANDLE(task, i), mode})) return true;
-  }
+  for (int i = 0; is_hidden(turn) && i < task->nbuffers; i++)
+    if (contests(turn->graph, weft_task_access(task, i))) return true;
   return false;
 }
 
@@ -224,6 +231,14 @@ bool weft_turns_hold(weft_context *context, struct starpu_data_descr access) {
   const bool held = holds(context, access);
   pthread_mutex_unlock(&mutex);
   return held;
+}
+
+bool weft_turns_write(weft_context *context, starpu_data_handle_t handle) {
+  pthread_mutex_lock(&mutex);
+  const weft_turn *turn = context->turns.unfinished;
+  while (turn && !contests(turn->graph, (struct starpu_data_descr){handle, STARPU_R})) turn = turn->next;
+  pthread_mutex_unlock(&mutex);
+  return turn;
 }
 
 void weft_turns_await(weft_context *context, struct starpu_data_descr access) {

@@ -34,6 +34,7 @@ typedef struct {
   weft_turn *last;      /* if no other work has been submitted since */
   uint64_t bits;        /* that graphs have */
   atomic_long ordinary; /* unfinished tasks, and buffers that the host holds */
+  uint64_t submitted;   /* ordinary tasks, ever */
   bool exposed;         /* the application may submit tasks that Weft does not see */
 } weft_turns;
 
@@ -53,6 +54,9 @@ void weft_turns_precede(weft_context *context, struct starpu_task *task);
 /* Whether a turn has yet to end before the host may have this access; and the wait for that. */
 bool weft_turns_hold(weft_context *context, struct starpu_data_descr access);
 void weft_turns_await(weft_context *context, struct starpu_data_descr access);
+
+/* Whether any unfinished turn writes the data, with or without a gate. */
+bool weft_turns_write(weft_context *context, starpu_data_handle_t handle);
 
 /* From now on StarPU knows of every turn, so that the application's own tasks are ordered with them. */
 weft_status weft_turns_expose(weft_context *context);

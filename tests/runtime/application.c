@@ -121,6 +121,42 @@ START_TEST(plain_starpu_tasks_fall_between_replays)
 }
 END_TEST
 
+static atomic_int handshake; /* 1 once the task runs, 2 once the host has answered, -1 if it never did */
+
+static void await_host(void *buffers[], void *arguments) {
+  (void)buffers, (void)arguments;
+  atomic_compare_exchange_strong(&handshake, &(int){0}, 1);
+  for (int i = 0; i < 5000 && handshake == 1; i++) usleep(1000);
+  atomic_compare_exchange_strong(&handshake, &(int){1}, -1);
+}
+
+/* A codelet that is not fusable stays a StarPU task in a replay, and holds StarPU's lock on its data while it runs. */
+START_TEST(submitting_does_not_wait_for_a_replay)
+{
+  static struct starpu_codelet codelet = {.cpu_funcs = {await_host}, .nbuffers = STARPU_VARIABLE_NBUFFERS};
+  weft_layout *layout = NULL;
+  weft_graph *graph = NULL;
+  TEST_OK(weft_layout_create_even(test_context(), 100, &layout));
+  weft_vector *x = filled_vector(layout, 1, serial), *y = filled_vector(layout, 1, serial);
+  TEST_OK(weft_graph_begin(test_context()));
+  TEST_OK(weft_vector_map(&(weft_map){&codelet, 1, &(weft_map_vector){x, _i ? WEFT_READ : WEFT_READ_WRITE}}));
+  TEST_OK(weft_graph_end(test_context(), &graph));
+  for (int round = 0; round < 100; round++) {
+    TEST_OK(weft_wait(test_context()));
+    handshake = 0;
+    TEST_OK(weft_graph_replay(graph));
+    while (handshake == 0) usleep(100);
+    TEST_OK(weft_vector_combine(1, x, 1, y, y));
+    const int found = atomic_exchange(&handshake, 2);
+    ck_assert_int_eq(found, 1);
+  }
+  weft_graph_destroy(graph);
+  weft_vector_destroy(y);
+  weft_vector_destroy(x);
+  weft_layout_destroy(layout);
+}
+END_TEST
+
 static void dawdle(void *buffers[], void *arguments) {
   (void)buffers;
   usleep(50000);
@@ -328,6 +364,7 @@ Suite *test_suite(void) {
   TCase *tests = tcase_create("application");
   tcase_add_loop_test(tests, maps_exchange_ghosts, 0, 3);
   tcase_add_test(tests, a_codelet_that_refuses_its_worker_fails_the_replay); /* while no handle is known */
+  tcase_add_loop_test(tests, submitting_does_not_wait_for_a_replay, 0, 2);   /* likewise */
   tcase_add_test(tests, plain_starpu_tasks_fall_between_replays);
   tcase_add_test(tests, destroying_waits_for_tasks_in_flight);
   tcase_add_test(tests, a_task_can_list_a_vector_many_times);

@@ -83,6 +83,35 @@ START_TEST(steps)
 }
 END_TEST
 
+static void read_on_host(int number, void *data) {
+  const workload *w = data;
+  double sum = number, *unchanged = NULL;
+  TEST_OK(weft_graph_replay(w->graph));
+  TEST_OK(weft_scalar_get(w->sum, &sum));
+  TEST_OK(weft_vector_acquire(w->u, 0, WEFT_READ, &unchanged, NULL));
+  weft_vector_release(w->u, 0);
+}
+
+static void read_in_a_task(int number, void *data) {
+  const workload *w = data;
+  TEST_OK(weft_graph_replay(w->graph));
+  TEST_OK(weft_vector_add_scaled(number % 2 ? 1 : -1, w->sum, w->u, w->v));
+  TEST_OK(weft_wait(test_context()));
+}
+
+/* StarPU sees the readers, and of the replays that write only those with gates. */
+START_TEST(reading_what_replays_write)
+{
+  workload w = workload_create(1);
+  weft_graph_destroy(w.graph);
+  TEST_OK(weft_graph_begin(test_context()));
+  TEST_OK(weft_vector_sum(w.u, w.sum));
+  TEST_OK(weft_graph_end(test_context(), &w.graph));
+  test_stays_flat(test_run_length(8000), _i ? read_in_a_task : read_on_host, &w);
+  workload_destroy(&w);
+}
+END_TEST
+
 static void remake(int number, void *unused) {
   (void)unused;
   workload w = workload_create(number);
@@ -98,6 +127,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("endurance");
   TCase *tests = tcase_create("endurance");
   tcase_add_test(tests, steps);
+  tcase_add_loop_test(tests, reading_what_replays_write, 0, 2);
   tcase_add_test(tests, remaking_everything);
   suite_add_tcase(suite, tests);
   return suite;
