@@ -3,6 +3,7 @@
 
 #include "lib/linalg/vector.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/submit.h"
 
 #include <math.h>
@@ -179,6 +180,7 @@ static bool time_to_balance(const weft_cells *cells) {
 weft_status weft_cells_advance(weft_cells *cells, const char *call, const weft_cell_step *step, weft_vector *states) {
   WEFT_TRY(check_step(cells, call, step, states));
   cells->recorded |= cells->context->recording != NULL;
+  WEFT_TRY(weft_graph_note(cells->context, cells));
   if (time_to_balance(cells)) WEFT_TRY(weft_cells_balance(cells));
   cells->advances++;
   const advance a = {cells, step, states};

@@ -3,6 +3,7 @@
 
 #include "lib/comm/route.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/graph.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
 
@@ -255,6 +256,7 @@ static weft_status rearrange(balancer *b) {
   const bool same = same_places(b->made, &cells->arrangement);
   if (status == WEFT_OK && !same) status = weft_arrangement_equip(cells, b->made);
   WEFT_TRY_ALL(cells->context, status);
+  weft_graph_outdate(cells->context, cells); /* on every rank, since a peer's batches may have changed */
   if (same) return WEFT_OK;
   const weft_arrangement old = cells->arrangement;
   cells->arrangement = *b->made;

@@ -408,6 +408,35 @@ START_TEST(batches_move_and_change_no_bit)
 }
 END_TEST
 
+/* The first advance knows no costs, and a recorded one never revises its batches. */
+START_TEST(balancing_moves_the_cells_of_a_recorded_advance)
+{
+  enum { CELLS = 1500 };
+  weft_context *context = test_context();
+  const int count = weft_rank(context) == 0 ? CELLS : 1;
+  const size_t bytes = sizeof(double) * (size_t)(count * block);
+  const double *start = random_states(zoo, count, 12);
+  double *results[] = {copy_of(start, count * block), copy_of(start, count * block)};
+  const bench b = bench_create(zoo, (weft_reactor_options){BY_TEMPERATURE}, count, start);
+  for (int round = 0; round < 2; round++) {
+    weft_graph *graph = NULL;
+    vector_put(b.states, start);
+    TEST_OK(weft_graph_begin(context));
+    TEST_OK(weft_reactor_advance(b.reactor, 1e-9, b.states));
+    TEST_OK(weft_graph_end(context, &graph));
+    TEST_OK(weft_graph_replay(graph));
+    ck_assert_int_eq(count_batches(b.reactor, true) > 0, round > 0 && weft_rank_count(context) > 1);
+    TEST_OK(weft_reactor_balance(b.reactor));
+    vector_get(b.states, results[round]);
+    TEST_FAILS(weft_graph_replay(graph), WEFT_ERROR_ARGUMENT, "record it again");
+    weft_graph_destroy(graph);
+  }
+  ck_assert_mem_ne(results[0], start, bytes);
+  ck_assert_mem_eq(results[0], results[1], bytes);
+  bench_destroy(b);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("reactor");
   TCase *cells = tcase_create("cells"), *batches = tcase_create("batches");
@@ -427,6 +456,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(batches, a_failed_cell_is_reported_and_the_others_finish, 0, 3);
   tcase_add_loop_test(batches, a_failed_cell_is_named_by_its_own_index, 0, 2);
   tcase_add_test(batches, batches_move_and_change_no_bit);
+  tcase_add_test(batches, balancing_moves_the_cells_of_a_recorded_advance);
   suite_add_tcase(suite, cells);
   suite_add_tcase(suite, batches);
   return suite;

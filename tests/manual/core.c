@@ -137,7 +137,9 @@ START_TEST(cell_problem)
   weft_vector *states = filled_vector(layout, 9, ones);
   weft_problem *problem = NULL;
   TEST_OK(weft_problem_create(layout, &(weft_problem_options){.cpu = &decay_cpu}, &problem));
-  TEST_OK(weft_problem_advance(problem, &(weft_cell_step){.dt = 1}, states));
+  TEST_OK(weft_problem_advance(problem, &(weft_cell_step){.dt = 0.5}, states));
+  TEST_OK(weft_problem_balance(problem));
+  TEST_OK(weft_problem_advance(problem, &(weft_cell_step){.dt = 0.5}, states));
   ck_assert_double_lt(distance_from(states, decayed), 1e-6);
   weft_problem_destroy(problem);
   weft_vector_destroy(states);
