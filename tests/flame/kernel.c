@@ -78,6 +78,15 @@ static void check_front(weft_flame *flame, const radial *reference, int dimensio
   ck_assert_double_eq_tol(front.area / (M_PI / 2 * pow(front.position, dimension - 1)), 1, 0.02);
 }
 
+/* The mesh is the adapted one, on which the fields live. */
+static void check_mesh(const weft_flame *flame, int dimension) {
+  weft_space *same = NULL, *own = weft_flame_space(flame);
+  ck_assert_int_gt(weft_mesh_cell_count(weft_flame_mesh(flame)), 1 << dimension);
+  TEST_OK(weft_space_create(weft_flame_mesh(flame), 4, &same));
+  ck_assert_int_eq(weft_layout_size(weft_space_layout(same)), weft_layout_size(weft_space_layout(own)));
+  weft_space_destroy(same);
+}
+
 /* For a CPU the sphere is small, and its cells are 0.16 mm at the least. */
 static const struct {
   int dimension;
@@ -126,6 +135,7 @@ START_TEST(a_kernel_grows_like_the_radial_solvers)
   }
   ck_assert_double_gt(radial_radius(reference, front_temperature), 1.3 * first_radius);
   check_front(flame, reference, dimension);
+  check_mesh(flame, dimension);
   weft_flame_destroy(flame);
   radial_destroy(reference);
   weft_mechanism_destroy(mechanism);
