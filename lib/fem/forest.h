@@ -19,7 +19,8 @@ typedef struct {
   void *lnodes;
   weft_local count, owned_count;
   weft_global first_owned;
-  const weft_local *cell_nodes; /* where a cell hangs, those of the coarser face or edge */
+  const weft_local *cell_nodes;          /* where a cell hangs, those of the coarser face or edge */
+  const struct weft_node_claims *claims; /* in place of `lnodes`, from weft_conforming_number() */
 } weft_forest_nodes;
 
 /* How a cell hangs, in the terms of weft_hanging_code(). */

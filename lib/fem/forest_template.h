@@ -1,5 +1,6 @@
 /* A template: the forest methods, named FOREST_METHODS, for the dimension whose p4est headers were included. */
 #include "lib/fem/forest.h"
+#include "lib/runtime/ranks.h"
 
 /* An application that uses p4est itself has set how much it logs. */
 static void silence(void) {
@@ -95,13 +96,26 @@ static int wants_coarsening(p4est_t *forest, p4est_topidx_t tree, p4est_quadrant
   return true;
 }
 
+static void widen_levels(p4est_topidx_t tree, p4est_quadrant_t *quadrant, size_t index, void *levels) {
+  (void)tree, (void)index;
+  *(unsigned *)levels |= 1U << quadrant->level;
+}
+
+/* The highest level on all ranks, less the lowest. Balancing costs 30 us a tree even if there is nothing to do. */
+static int level_span(p4est_t *forest) {
+  unsigned levels = 0;
+  visit_leaves(forest, widen_levels, &levels);
+  weft_ranks_allreduce(forest->mpicomm, &levels, 1, MPI_UNSIGNED, MPI_BOR);
+  return 31 - __builtin_clz(levels) - __builtin_ctz(levels);
+}
+
 static void *adapt(void *forest, const int8_t *marks) {
   p4est_t *copy = p4est_copy(forest, 0);
   if (!marks) return copy;
   visit_leaves(copy, put_mark, (void *)marks);
   p4est_coarsen(copy, 0, wants_coarsening, clear_mark);
   p4est_refine(copy, 0, wants_refining, clear_mark);
-  p4est_balance(copy, P4EST_CONNECT_FULL, NULL);
+  if (level_span(copy) > 1) p4est_balance(copy, P4EST_CONNECT_FULL, NULL);
   return copy;
 }
 
@@ -142,6 +156,7 @@ static weft_forest_nodes number(void *forest, int degree) {
 }
 
 static weft_forest_hanging hanging(const weft_forest_nodes *nodes, weft_local cell) {
+  if (!nodes->lnodes) return (weft_forest_hanging){0};
   const int code = (uint16_t)((const p4est_lnodes_t *)nodes->lnodes)->face_code[cell], mask = P4EST_CHILDREN - 1;
   return (weft_forest_hanging){code & mask, code >> P4EST_DIM & mask, code >> 2 * P4EST_DIM & mask};
 }

@@ -148,11 +148,12 @@ bool weft_geometry_locate(const weft_geometry *geometry, const double point[3], 
     const weft_map_point at = weft_geometry_at(geometry, reference);
     bool settled = true, inside = true;
     for (int a = 0; a < geometry->dimension; a++) {
-      double step = 0;
+      double next = reference[a];
       for (int i = 0; i < geometry->dimension; i++)
-        step += at.adjugate[a][i] * (point[i] - at.position[i]) / at.determinant;
-      reference[a] = fmax(-1.25, fmin(1.25, reference[a] + step));
-      settled = settled && fabs(step) <= tolerance;
+        next += at.adjugate[a][i] * (point[i] - at.position[i]) / at.determinant;
+      next = next < -1.25 ? -1.25 : next < 1.25 ? next : 1.25;
+      settled = settled && fabs(next - reference[a]) <= tolerance;
+      reference[a] = next;
       inside = inside && fabs(reference[a]) <= 1 + tolerance;
     }
     if (settled || geometry->kind <= WEFT_AFFINE) return inside;

@@ -35,8 +35,9 @@ typedef struct {
   weft_box box;
   bool along_x; /* the box is one row of cells, whose spaces have one node for all points of the same x */
 
-  int order;           /* of the coarse cells */
-  const double *nodes; /* of a file's cells, as weft_geometry_fit() takes them; NULL for a box */
+  int order;              /* of the coarse cells */
+  const double *nodes;    /* of a file's cells, as weft_geometry_fit() takes them; NULL for a box */
+  weft_topology topology; /* likewise: only the vertices and their uses */
 
   int boundary_count;
   const char *const *boundary_names;

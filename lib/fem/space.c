@@ -1,4 +1,5 @@
 /* Spaces: cuts a rank's cells into parts, and numbers the nodes over all ranks. */
+#include "lib/fem/conforming.h"
 #include "lib/fem/part.h"
 #include "lib/fem/work.h"
 #include "lib/linalg/vector.h"
@@ -128,14 +129,19 @@ static weft_status pick_nodes(const weft_space *space, numbering *n) {
   return WEFT_OK;
 }
 
-static void share_indices(const weft_space *space, numbering *n) {
+static weft_status share_indices(const weft_space *space, numbering *n) {
   const weft_forest_nodes *nodes = n->higher ? &n->higher->forest_nodes : &n->rank.nodes;
-  if (weft_rank_count(space->context) == 1) return;
+  if (weft_rank_count(space->context) == 1) return WEFT_OK;
   for (weft_local i = 0; n->higher && i < nodes->owned_count; i++)
     if (n->picks[i]) n->higher_global[i] = n->global[n->picks[i] - 1];
-  space->mesh->coarse->methods->share(nodes, n->higher ? n->higher_global : n->global);
+  weft_global *indices = n->higher ? n->higher_global : n->global;
+  if (nodes->lnodes)
+    space->mesh->coarse->methods->share(nodes, indices);
+  else
+    WEFT_TRY(weft_conforming_share(space->context, nodes, indices));
   for (weft_local i = nodes->owned_count; n->higher && i < nodes->count; i++)
     if (n->picks[i]) n->global[n->picks[i] - 1] = n->higher_global[i];
+  return WEFT_OK;
 }
 
 static weft_status make_layout(weft_space *space, numbering *n) {
@@ -149,7 +155,7 @@ static weft_status make_layout(weft_space *space, numbering *n) {
     n->rank.nodes.first_owned = weft_ranks_offset(coarse->comm, n->rank.nodes.owned_count);
   }
   WEFT_TRY_ALL(space->context, make_parts(space, n));
-  share_indices(space, n);
+  WEFT_TRY(share_indices(space, n));
   WEFT_TRY_ALL(space->context, list_ghosts(space, n));
   return weft_layout_create(space->context, space->part_count, n->parts, &space->layout);
 }
@@ -182,8 +188,15 @@ weft_status weft_space_begin(weft_mesh *mesh, int degree, weft_space **space) {
   WEFT_TRY_ALL(mesh->coarse->context, check_size(mesh, degree));
   WEFT_TRY(weft_ranks_check_same(mesh->coarse->comm, "a space's degree", degree));
   WEFT_TRY(allocate(mesh, degree, space));
-  (*space)->forest_nodes = mesh->coarse->methods->number(mesh->forest, degree);
-  return WEFT_OK;
+  weft_status status = WEFT_OK;
+  if (weft_mesh_is_conforming(mesh))
+    status = weft_conforming_number(mesh, degree, &(*space)->pool, &(*space)->forest_nodes);
+  else
+    (*space)->forest_nodes = mesh->coarse->methods->number(mesh->forest, degree);
+  if (status == WEFT_OK) return WEFT_OK;
+  weft_space_destroy(*space);
+  *space = NULL;
+  return status;
 }
 
 static weft_status finish(const weft_space *higher, weft_space **space) {

@@ -42,7 +42,7 @@ struct weft_space {
   weft_forest_nodes forest_nodes; /* {0} in a space from weft_space_create_lower() */
 };
 
-/* weft_space_create() in two halves, of which the first is p4est's. If the second fails, it leaves NULL. */
+/* weft_space_create() in two halves, of which the first finds the nodes. If the second fails, it leaves NULL. */
 weft_status weft_space_begin(weft_mesh *mesh, int degree, weft_space **space);
 weft_status weft_space_finish(weft_space **space);
 

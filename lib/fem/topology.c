@@ -210,6 +210,17 @@ weft_status weft_topology_find(weft_pool *pool, weft_topology *topology) {
   return WEFT_OK;
 }
 
+weft_status weft_topology_keep_vertices(const weft_topology *topology, weft_pool *pool, weft_topology *kept) {
+  const size_t count = (size_t)topology->tree_count << topology->dimension, starts = (size_t)topology->vertex_count + 1;
+  int32_t *copy = NULL;
+  WEFT_NEW(pool, copy, 2 * count + starts);
+  *kept = (weft_topology){topology->dimension, topology->tree_count, topology->vertex_count,
+                          memcpy(copy, topology->vertices, count * sizeof *copy)};
+  kept->uses = memcpy(copy + count, topology->uses, count * sizeof *copy);
+  kept->starts = memcpy(copy + 2 * count, topology->starts, starts * sizeof *copy);
+  return WEFT_OK;
+}
+
 int64_t weft_topology_find_face(const weft_topology *topology, const int32_t *vertices) {
   const int corners = 1 << topology->dimension;
   for (int32_t i = topology->starts[*vertices]; i < topology->starts[*vertices + 1]; i++) {

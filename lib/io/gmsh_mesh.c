@@ -263,6 +263,7 @@ static weft_status make_trees(builder *b) {
   const weft_status status = weft_topology_find(&b->pool, &b->topology);
   WEFT_TRY(status == WEFT_ERROR_INPUT ? explain_fault(b) : status);
   WEFT_TRY(name_faces(b));
+  WEFT_TRY(weft_topology_keep_vertices(&b->topology, &b->coarse->pool, &b->coarse->topology));
   WEFT_TRY(weft_mesh_check_memory(768.0 * b->count, "the trees"));
   b->coarse->trees = b->coarse->methods->make_trees(&b->topology);
   return WEFT_OK;

@@ -46,13 +46,24 @@ static void destroy_fields(const fields *f) {
 
 /* Refines a thin shell, as around a front, and weighs one side more. */
 static weft_status mark_cells(const weft_mesh *mesh, weft_mark *marks, int *weights) {
-  for (weft_local i = 0; i < weft_mesh_local_cell_count(mesh); i++) {
+  for (weft_local i = 0; marks && i < weft_mesh_local_cell_count(mesh); i++) {
     weft_mesh_cell cell;
     WEFT_TRY(weft_mesh_get_cell(mesh, i, &cell));
     marks[i] = fabs(hypot(cell.centre[0], hypot(cell.centre[1], cell.centre[2])) - 0.6) < 0.03;
-    weights[i] = 1 + (cell.centre[0] > 0.5);
+    if (weights) weights[i] = 1 + (cell.centre[0] > 0.5);
   }
   return WEFT_OK;
+}
+
+/* Now levels may differ by two, which must be evened out. */
+static void adapt_again(survey *s, const weft_mesh *mesh) {
+  const size_t count = (size_t)weft_mesh_local_cell_count(mesh);
+  weft_mark *marks = survey_allocate(s, count, sizeof *marks);
+  weft_mesh *finer = NULL;
+  SURVEY_PREPARE(s, mark_cells(mesh, marks, NULL));
+  SURVEY_ROW(s, SET_UP, "mesh_adapt, a second level", CELL_BYTES * s->items, weft_mesh_adapt(mesh, marks, &finer));
+  weft_mesh_destroy(finer);
+  free(marks);
 }
 
 static void adaptation(survey *s, const fields *f) {
@@ -62,7 +73,7 @@ static void adaptation(survey *s, const fields *f) {
   const double n = CELL_BYTES * s->items;
   weft_mesh *moved = NULL;
   fields finer = {0};
-  if (marks && weights) SURVEY_ROW(s, ON_HOST, "mesh_get_cell, each", n, mark_cells(f->mesh, marks, weights));
+  SURVEY_ROW(s, ON_HOST, "mesh_get_cell, each", n, mark_cells(f->mesh, marks, weights));
   SURVEY_ROW(s, SET_UP, "mesh_repartition", n, weft_mesh_repartition(f->mesh, weights, &moved));
   SURVEY_ROW(s, SET_UP, "mesh_adapt", n, weft_mesh_adapt(f->mesh, marks, &finer.mesh));
   SURVEY_ROW(s, SET_UP, "space_create, adapted", n + f->index_bytes,
@@ -72,6 +83,7 @@ static void adaptation(survey *s, const fields *f) {
   SURVEY_ROW(s, SET_UP, "space_transfer", 2 * (f->bytes + f->index_bytes),
              weft_space_transfer(f->space, f->u, finer.space, finer.u));
   s->result = NULL;
+  if (s->status == WEFT_OK) adapt_again(s, finer.mesh);
   destroy_fields(&finer);
   weft_mesh_destroy(moved);
   free(weights);
