@@ -7,6 +7,7 @@
 
 #include <string.h>
 #include <weft/solver.h>
+#include <weft/task.h>
 
 enum { VECTORS = 4, SCALARS = 2, BLOCK = 3 };
 
@@ -106,22 +107,56 @@ START_TEST(replays_keep_the_bits)
 }
 END_TEST
 
+static void halve(void *buffers[], void *arguments) {
+  (void)arguments;
+  if (STARPU_VECTOR_GET_NX(buffers[0]) > 0) *(double *)weft_data(buffers, 0) /= 2;
+}
+
+/* The calls of graph g. Every third holds the graph before it, and some a step that stays a StarPU task. */
+static void make_calls(const workspace *w, weft_graph **graphs, uint64_t seed, int g) {
+  static struct starpu_codelet codelet = {.cpu_funcs = {halve}, .nbuffers = 1, .modes = {STARPU_RW}};
+  call_at_random(w, 100 * seed + g, 1 + g % 3);
+  if (g % 3 == 0 && starpu_cpu_worker_get_count() > 0)
+    TEST_OK(weft_vector_map(&(weft_map){&codelet, 1, &(weft_map_vector){w->vectors[g % VECTORS], WEFT_READ_WRITE}}));
+  if (g % 3 == 2 && graphs) TEST_OK(weft_graph_replay(graphs[g - 1]));
+  if (g % 3 == 2 && !graphs) call_at_random(w, 100 * seed + g - 1, 1 + (g - 1) % 3);
+}
+
+static void record_anew(const workspace *w, weft_graph **graphs, uint64_t seed, int g) {
+  weft_graph_destroy(graphs[g]);
+  TEST_OK(weft_graph_begin(test_context()));
+  make_calls(w, graphs, seed, g);
+  TEST_OK(weft_graph_end(test_context(), &graphs[g]));
+}
+
+static void change_on_host(weft_vector *vector, double value) {
+  const weft_layout *layout = weft_vector_layout(vector);
+  double *owned = NULL;
+  if (weft_layout_part_count(layout) == 0) return;
+  TEST_OK(weft_vector_acquire(vector, 0, WEFT_READ_WRITE, &owned, NULL));
+  if (weft_layout_get_part(layout, 0)->owned_count > 0) *owned += value;
+  weft_vector_release(vector, 0);
+}
+
 /* Long runs of replays and of changes to a scalar, with few other calls between them, so that most have no gate.
  * Without `graphs` it makes their calls directly. Returns the sum of the scalars that it read on the way. */
 static double mix_calls(const workspace *w, weft_graph **graphs, int count, uint64_t seed) {
   test_random random = {seed};
   double sum = 0;
   for (int i = 0; i < 300; i++) {
-    const int call = (int)test_random_integer(&random, 0, 19), g = (int)test_random_integer(&random, 0, count - 1);
+    const int call = (int)test_random_integer(&random, 0, 21), g = (int)test_random_integer(&random, 0, count - 1);
     double numbers[BLOCK] = {i, 100, -g};
     if (call < 2)
       TEST_OK(weft_scalar_get(w->scalars[g % SCALARS], numbers));
     else if (call < 6)
       TEST_OK(weft_scalar_set(w->scalars[g % SCALARS], numbers));
-    else if (call < 7 || !graphs)
-      call_at_random(w, 100 * seed + g, 1 + g % 3);
+    else if (call < 7)
+      change_on_host(w->vectors[g % VECTORS], i);
+    else if (call < 8 || !graphs)
+      make_calls(w, NULL, seed, g);
     else
       TEST_OK(weft_graph_replay(graphs[g]));
+    if (graphs && call == 8) record_anew(w, graphs, seed, g);
     sum += numbers[0];
   }
   return sum;
@@ -134,12 +169,8 @@ START_TEST(replays_keep_their_order_among_all_calls)
   const int count = _i % 2 ? MOST_GRAPHS : 5;
   picture p = picture_create(&(test_random){(uint64_t)_i}, NAMED_BY_FIRST, _i % 4 < 2 ? 50 : 3000);
   workspace direct = workspace_create(p.layout), replayed = workspace_create(p.layout);
-  weft_graph *graphs[MOST_GRAPHS];
-  for (int g = 0; g < count; g++) {
-    TEST_OK(weft_graph_begin(test_context()));
-    call_at_random(&replayed, 100 * _i + g, 1 + g % 3);
-    TEST_OK(weft_graph_end(test_context(), &graphs[g]));
-  }
+  weft_graph *graphs[MOST_GRAPHS] = {0};
+  for (int g = 0; g < count; g++) record_anew(&replayed, graphs, _i, g);
   const double expected = mix_calls(&direct, NULL, count, _i);
   ck_assert_double_eq(mix_calls(&replayed, graphs, count, _i), expected);
   for (int v = 0; v < VECTORS; v++) assert_same_vectors(direct.vectors[v], replayed.vectors[v]);
