@@ -1,5 +1,5 @@
-/* The nodes of a file's mesh that was never refined, from its cells' vertices. p4est takes ten times as long, since it
- * works out anew for each tree how it meets every other. */
+/* The nodes of a mesh whose cells are all trees, from their vertices: a file's, or a box with an odd count, unrefined.
+ * p4est takes ten times as long, since it works out anew for each tree how it meets every other. */
 #ifndef WEFT_FEM_CONFORMING_H
 #define WEFT_FEM_CONFORMING_H
 

@@ -37,7 +37,7 @@ typedef struct {
 
   int order;              /* of the coarse cells */
   const double *nodes;    /* of a file's cells, as weft_geometry_fit() takes them; NULL for a box */
-  weft_topology topology; /* likewise: only the vertices and their uses */
+  weft_topology topology; /* only the vertices and their uses; {0} unless these tell how the coarse cells meet */
 
   int boundary_count;
   const char *const *boundary_names;

@@ -50,6 +50,7 @@ static int32_t higher(int32_t a, int32_t b) { return a > b ? a : b; }
 /* Lists the pieces of 0, 1 or 2 dimensions that have the matcher's vertex as their lowest. */
 static void list_pieces(matcher *m, int dimension, bool faces) {
   const weft_topology *topology = m->topology;
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the dimension is 2 or 3
   const int all = (1 << topology->dimension) - 1;
   m->count = 0;
   for (int32_t i = topology->starts[m->vertex]; i < topology->starts[m->vertex + 1]; i++) {
@@ -165,15 +166,17 @@ static weft_status match(matcher *m, int dimension) {
   return WEFT_OK;
 }
 
-static weft_status list_uses(weft_pool *pool, matcher *m) {
-  weft_topology *topology = m->topology;
+weft_status weft_topology_list_uses(weft_pool *pool, weft_topology *topology) {
   const int32_t count = topology->tree_count << topology->dimension;
   WEFT_NEW(pool, topology->starts, (size_t)topology->vertex_count + 2);
   WEFT_NEW(pool, topology->uses, count);
   int32_t *ends = topology->starts + 1; /* each vertex's start, until its uses have been put */
   for (int32_t use = 0; use < count; use++) {
-    m->vertex = topology->vertices[use];
-    if (++ends[m->vertex + 1] > WEFT_MAX_CELLS_AT_VERTEX) return fail(m, WEFT_TOPOLOGY_CROWDED, 0, 0, m->vertex);
+    const int32_t vertex = topology->vertices[use];
+    if (++ends[vertex + 1] <= WEFT_MAX_CELLS_AT_VERTEX) continue;
+    topology->fault = WEFT_TOPOLOGY_CROWDED;
+    topology->ends[0] = topology->ends[1] = vertex;
+    return WEFT_ERROR_INPUT;
   }
   for (int32_t vertex = 0; vertex < topology->vertex_count; vertex++) ends[vertex + 1] += ends[vertex];
   for (int32_t use = 0; use < count; use++) topology->uses[ends[topology->vertices[use]]++] = use;
@@ -204,20 +207,8 @@ weft_status weft_topology_find(weft_pool *pool, weft_topology *topology) {
     }
   WEFT_TRY(start_junctions(pool, topology->dimension == 3 ? 12 * trees : 0, &topology->edges));
   WEFT_TRY(start_junctions(pool, trees << topology->dimension, &topology->corners));
-  WEFT_TRY(list_uses(pool, m));
   /* Junctions need the faces. Edges go before corners, as the ends of a bad edge often fail too. */
   for (int dimension = topology->dimension - 1; dimension >= 0; dimension--) WEFT_TRY(match(m, dimension));
-  return WEFT_OK;
-}
-
-weft_status weft_topology_keep_vertices(const weft_topology *topology, weft_pool *pool, weft_topology *kept) {
-  const size_t count = (size_t)topology->tree_count << topology->dimension, starts = (size_t)topology->vertex_count + 1;
-  int32_t *copy = NULL;
-  WEFT_NEW(pool, copy, 2 * count + starts);
-  *kept = (weft_topology){topology->dimension, topology->tree_count, topology->vertex_count,
-                          memcpy(copy, topology->vertices, count * sizeof *copy)};
-  kept->uses = memcpy(copy + count, topology->uses, count * sizeof *copy);
-  kept->starts = memcpy(copy + 2 * count, topology->starts, starts * sizeof *copy);
   return WEFT_OK;
 }
 

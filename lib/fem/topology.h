@@ -39,10 +39,9 @@ typedef struct {
   int32_t culprits[2], ends[2];
 } weft_topology;
 
+/* These two go in turn. The first sets `starts` and `uses`, and the second the rest. */
+weft_status weft_topology_list_uses(weft_pool *pool, weft_topology *topology);
 weft_status weft_topology_find(weft_pool *pool, weft_topology *topology);
-
-/* Copies what was given, and the vertices' uses. */
-weft_status weft_topology_keep_vertices(const weft_topology *topology, weft_pool *pool, weft_topology *kept);
 
 /* The place in `neighbours` of a face that has these 2 or 4 vertices, or -1. */
 int64_t weft_topology_find_face(const weft_topology *topology, const int32_t *vertices);

@@ -165,7 +165,7 @@ static weft_status keep_cells(builder *b) {
   double *kept = NULL, nodes[27][3];
   WEFT_NEW(&b->coarse->pool, kept, size * b->count);
   int32_t *vertices = NULL;
-  WEFT_NEW(&b->pool, vertices, (size_t)b->count << b->dimension);
+  WEFT_NEW(&b->coarse->pool, vertices, (size_t)b->count << b->dimension);
   for (int32_t tree = 0; tree < b->count; tree++) {
     const cell *c = &b->cells[tree];
     cell_nodes(b, c, nodes);
@@ -260,10 +260,11 @@ static weft_status make_trees(builder *b) {
   WEFT_TRY(list_cells(b));
   WEFT_TRY(order_cells(b));
   WEFT_TRY(keep_cells(b));
-  const weft_status status = weft_topology_find(&b->pool, &b->topology);
+  weft_status status = weft_topology_list_uses(&b->coarse->pool, &b->topology);
+  b->coarse->topology = b->topology;
+  if (status == WEFT_OK) status = weft_topology_find(&b->pool, &b->topology);
   WEFT_TRY(status == WEFT_ERROR_INPUT ? explain_fault(b) : status);
   WEFT_TRY(name_faces(b));
-  WEFT_TRY(weft_topology_keep_vertices(&b->topology, &b->coarse->pool, &b->coarse->topology));
   WEFT_TRY(weft_mesh_check_memory(768.0 * b->count, "the trees"));
   b->coarse->trees = b->coarse->methods->make_trees(&b->topology);
   return WEFT_OK;

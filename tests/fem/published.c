@@ -151,10 +151,14 @@ START_TEST(measures_gmsh_files)
 END_TEST
 
 /* The same nodes and owners, in another order. */
-START_TEST(a_files_nodes_are_those_that_p4est_finds)
+START_TEST(nodes_from_vertices_are_those_that_p4est_finds)
 {
-  weft_mesh *mesh =
-      read_mesh((const char *[]){"cube_tets", "pipe_order2", "plate_hole", "ring_order2"}[_i], "_v41.msh");
+  static const char *const files[] = {"cube_tets", "pipe_order2", "plate_hole", "ring_order2"};
+  static const weft_box boxes[] = {{2, {1, 3}, {0}, {1, 1}, {false, true}},
+                                   {3, {5, 3, 4}, {0}, {1, 1, 1}, {false, true, true}}};
+  weft_mesh *mesh = _i < 4 ? read_mesh(files[_i], "_v41.msh") : NULL;
+  if (!mesh) TEST_OK(weft_mesh_create_box(test_context(), &boxes[_i - 4], &mesh));
+  ck_assert(weft_mesh_is_conforming(mesh));
   for (int degree = 1; degree <= 5; degree++) {
     weft_pool pool = {0};
     weft_forest_nodes ours, theirs = mesh->coarse->methods->number(mesh->forest, degree);
@@ -183,7 +187,7 @@ Suite *test_suite(void) {
   TCase *dealii = tcase_create("dealii"), *gmsh = tcase_create("gmsh");
   tcase_add_test(dealii, matches_dealii);
   tcase_add_loop_test(gmsh, measures_gmsh_files, 0, 3);
-  tcase_add_loop_test(gmsh, a_files_nodes_are_those_that_p4est_finds, 0, 4);
+  tcase_add_loop_test(gmsh, nodes_from_vertices_are_those_that_p4est_finds, 0, 6);
   suite_add_tcase(suite, dealii);
   suite_add_tcase(suite, gmsh);
   return suite;

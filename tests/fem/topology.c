@@ -117,6 +117,7 @@ START_TEST(trees_meet_as_p4est_finds)
   int32_t vertices[8 * MOST_TREES];
   weft_pool pool = {0};
   weft_topology topology = make_stairs((uint64_t)_i, 2 + _i % 2, vertices);
+  TEST_OK(weft_topology_list_uses(&pool, &topology));
   TEST_OK(weft_topology_find(&pool, &topology));
   (topology.dimension == 2 ? compare_2d : compare_3d)(&topology);
   weft_pool_free(&pool);

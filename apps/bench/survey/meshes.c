@@ -134,13 +134,14 @@ static void files(survey *s, const fields *f) {
 }
 
 void survey_meshes(survey *s) {
-  fields f = {0};
-  weft_mesh *box = NULL;
+  fields f = {0}, box = {0};
   SURVEY_ROW(s, SET_UP, "mesh_read_gmsh", survey_file_bytes(s) + CELL_BYTES * s->items, read_mesh(s, &f.mesh));
   const int side = (int)lround(cbrt(s->items / 24));
-  const weft_box shape = {3, {2 * side, 3 * side, 4 * side}, {0}, {1, 1, 1}};
-  SURVEY_ROW(s, SET_UP, "mesh_create_box", CELL_BYTES * s->items, weft_mesh_create_box(s->context, &shape, &box));
-  weft_mesh_destroy(box);
+  const weft_box shape = {3, {2 * side + 1, 3 * side, 4 * side - 1}, {0}, {1, 1, 1}};
+  SURVEY_ROW(s, SET_UP, "mesh_create_box", CELL_BYTES * s->items, weft_mesh_create_box(s->context, &shape, &box.mesh));
+  SURVEY_ROW(s, SET_UP, "space_create, on that box", (CELL_BYTES + 256) * s->items,
+             weft_space_create(box.mesh, DEGREE, &box.space));
+  destroy_fields(&box);
   SURVEY_ROW(s, SET_UP, "space_create", (CELL_BYTES + 256) * s->items, weft_space_create(f.mesh, DEGREE, &f.space));
   SURVEY_PREPARE(s, make_vectors(&f, BLOCK));
   s->result = f.u;
