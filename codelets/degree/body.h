@@ -3,12 +3,12 @@
 #define WEFT_CODELETS_DEGREE_BODY_H
 
 #include "codelets/degree/codelets.h"
-#include "codelets/element/team.h"
+#include "codelets/element/constraints.h"
 
 typedef struct {
   weft_degree_arguments arguments;
-  const char *claims;
-  void *cells, *high, *image;
+  const char *table;
+  void *low, *low_ghosts, *high, *image, *cells;
 } degree_view;
 
 /* Who works on a group: on a GPU `threads` share each loop, and on a CPU one has all. */
@@ -18,10 +18,16 @@ typedef struct {
   double *work;
 } degree_crew;
 
-static inline degree_view degree_view_of(void *buffers[], const void *arguments) {
+static inline degree_view degree_view_of(void *buffers[], const void *arguments, bool on_gpu) {
   const weft_degree_arguments *a = (const weft_degree_arguments *)arguments;
-  const degree_view view = {*a, (const char *)weft_data(buffers, 0), weft_data(buffers, 1), weft_data(buffers, 2),
-                            a->down ? weft_data(buffers, 3) : NULL};
+  const int high = 2 + (a->ghost_count > 0);
+  const degree_view view = {*a,
+                            (const char *)weft_data(buffers, 0),
+                            weft_data(buffers, 1),
+                            weft_data(buffers, high - 1),
+                            weft_data(buffers, high),
+                            a->down ? weft_data(buffers, high + 1) : NULL,
+                            a->down && on_gpu ? weft_data(buffers, high + 2) : NULL};
   return view;
 }
 
@@ -40,25 +46,45 @@ WEFT_INLINE void degree_write(bool single, void *array, size_t at, double value)
     ((double *)array)[at] = value;
 }
 
+/* The array that has a low node, and in `*node` its entry there. */
+WEFT_INLINE void *degree_side(const degree_view *v, int32_t *node) {
+  const bool ghost = *node >= v->arguments.owned_count;
+  *node -= ghost ? v->arguments.owned_count : 0;
+  return ghost ? v->low_ghosts : v->low;
+}
+
+/* A GPU's cells cannot add to their nodes, so they leave their values for another kernel. */
 WEFT_INLINE void degree_move_cells(const degree_view *v, degree_crew c, bool single, bool down, size_t block) {
   const int low = weft_lower_nodes(c.nodes), size = weft_power(low, c.dimension);
   const int lanes = c.threads == 1 ? c.group : 1, first_lane = c.thread % c.group;
+  const int32_t *sources = (const int32_t *)(v->table + v->arguments.sources);
   for (int k = c.thread / c.group; k < size; k += (c.threads + c.group - 1) / c.group) {
     double *work = c.work + weft_degree_place(c.nodes, c.group, k % low, k / low % low, k / low / low, first_lane);
-    const size_t first = (((size_t)c.number * size + k) * c.group + first_lane) * block + c.column;
-    for (int lane = 0; lane < lanes; lane++)
-      if (down)
-        degree_write(single, v->cells, first + lane * block, work[lane]);
-      else
-        work[lane] = degree_read(single, v->cells, first + lane * block);
+    const size_t first = ((size_t)c.number * size + k) * c.group + first_lane;
+    if (down && c.threads > 1) {
+      degree_write(single, v->cells, first * block + c.column, *work);
+      continue;
+    }
+    for (int lane = 0; lane < lanes; lane++) {
+      int32_t node = sources[first + lane];
+      void *side = degree_side(v, &node);
+      const size_t at = (size_t)node * block + c.column;
+      const double value = node < 0 ? 0 : degree_read(single, side, at);
+      if (!down) work[lane] = value;
+      if (down && node >= 0) degree_write(single, side, at, value + work[lane]);
+    }
   }
 }
 
+WEFT_INLINE weft_degree_group degree_group(const degree_view *v, degree_crew c) {
+  return ((const weft_degree_group *)v->table)[c.number];
+}
+
 WEFT_INLINE void degree_move_claims(const degree_view *v, degree_crew c, bool single, bool down, size_t block) {
-  const int32_t *starts = (const int32_t *)v->claims + c.number;
-  const int32_t *nodes = (const int32_t *)(v->claims + v->arguments.claimed_nodes);
-  const uint16_t *places = (const uint16_t *)(v->claims + v->arguments.places);
-  for (int32_t claim = starts[0] + c.thread, end = starts[1]; claim < end; claim += c.threads) {
+  const weft_degree_group group = degree_group(v, c);
+  const int32_t *nodes = (const int32_t *)(v->table + v->arguments.claimed_nodes);
+  const uint16_t *places = (const uint16_t *)(v->table + v->arguments.places);
+  for (int32_t claim = group.first + c.thread; claim < group.end; claim += c.threads) {
     const size_t at = (size_t)nodes[claim] * block + c.column;
     const double high = degree_read(single, v->high, at);
     if (down)
@@ -68,8 +94,33 @@ WEFT_INLINE void degree_move_claims(const degree_view *v, degree_crew c, bool si
   }
 }
 
-WEFT_INLINE void degree_sweep(const degree_view *v, degree_crew c, bool down) {
+WEFT_INLINE weft_shape degree_shape(degree_crew c) {
   const weft_shape s = {c.dimension, weft_lower_nodes(c.nodes), c.nodes, c.nodes | 1, c.group / WEFT_LANES, false};
+  return s;
+}
+
+WEFT_INLINE void degree_resolve(const degree_view *v, degree_crew c, bool down) {
+  if (!degree_group(v, c).hangs) return;
+  const weft_shape s = degree_shape(c);
+  const int32_t *codes = (const int32_t *)(v->table + v->arguments.hanging) + (size_t)c.number * c.group;
+  weft_team team = {c.thread / c.group};
+  WEFT_ROLLED
+  for (int lane = c.thread % c.group; lane < s.teams; lane += c.threads) {
+#ifdef __CUDACC__
+    team.any_hanging = team.hanging = codes[lane];
+#else
+    weft_codes hanging = {0};
+    for (int i = 0; i < WEFT_LANES; i++) hanging[i] = codes[lane * WEFT_LANES + i];
+    team.hanging = hanging;
+    team.any_hanging = 0;
+    for (int i = 0; i < WEFT_LANES; i++) team.any_hanging |= codes[lane * WEFT_LANES + i];
+#endif
+    weft_resolve_hanging(s, &team, v->arguments.half, down, (weft_reals *)c.work + lane);
+  }
+}
+
+WEFT_INLINE void degree_sweep(const degree_view *v, degree_crew c, bool down) {
+  const weft_shape s = degree_shape(c);
   const weft_contraction contraction = {s.points, s.nodes, 1, WEFT_EVEN_ODD, down, false};
   weft_team team;
   team.thread = c.thread / c.group;
@@ -95,13 +146,16 @@ WEFT_INLINE void degree_move(const degree_view *v, degree_crew c, bool down, boo
 }
 
 WEFT_INLINE void degree_transfer_group(const degree_view *v, degree_crew c, bool down) {
+  if (degree_group(v, c).first == degree_group(v, c).end) return;
   if (down) {
     for (int i = c.thread; i < degree_work_size(c.dimension, c.nodes, c.group); i += c.threads) c.work[i] = 0;
     weft_team_sync();
   }
   degree_move(v, c, down, down);
   weft_team_sync();
+  if (!down) degree_resolve(v, c, false);
   degree_sweep(v, c, down);
+  if (down) degree_resolve(v, c, true);
   degree_move(v, c, down, !down);
 }
 

@@ -1,12 +1,14 @@
-/* Interpolation from cells of a low degree to the nodes of a higher one, and its transpose.
+/* Interpolation from the nodes of a low degree to those of a higher one on the same cells, and its transpose.
  *
- * The low side has its own values for each cell, in groups as weft_interleaved() has them. On the high side each node
- * is claimed by one cell, so no two cells write to one place. */
+ * Cells come in groups, as weft_interleaved() has them. Each high node is claimed by one cell, so no two cells write to
+ * one place. */
 #ifndef WEFT_CODELETS_DEGREE_H
 #define WEFT_CODELETS_DEGREE_H
 
 #include "codelets/common/codelet.h"
 #include "codelets/element/job.h"
+
+enum { WEFT_MAX_LOW_NODES = WEFT_MAX_NODES / 2 + 1 };
 
 /* In a direction: the nodes of the degree below that which has `nodes`. Degrees halve, and odd ones stay odd. */
 WEFT_ANYWHERE int weft_lower_nodes(int nodes) { return (nodes - 1) / 2 + 1 + (nodes == 6); }
@@ -17,18 +19,30 @@ WEFT_ANYWHERE int weft_degree_place(int nodes, int group, int i, int j, int k, i
 }
 
 typedef struct {
+  int32_t first, end; /* its claims */
+  int32_t hangs;      /* whether any of its cells does */
+} weft_degree_group;
+
+typedef struct {
   int dimension, nodes; /* of the higher degree */
   int group_count;
-  /* Bytes into the claims, which begin with int32_t starts. Group g has those from starts[g] up to starts[g + 1], each
-   * an int32_t node and a uint16_t place. */
-  size_t claimed_nodes, places;
+  int32_t owned_count, ghost_count; /* of low nodes */
+
+  /* Bytes into the table, which begins with the groups. */
+  size_t hanging;               /* an int32_t code for each cell */
+  size_t sources;               /* an int32_t low node for each of a cell's, or -1 where it is fixed */
+  size_t claimed_nodes, places; /* an int32_t and a uint16_t for each claim */
+  size_t use_starts, uses;      /* on a GPU, as uint32_t: where each low node is among the sources */
+
   int block;
   bool single;
-  bool down; /* the cells get the transpose of b - A x; else x gets the cells' values added */
-  double matrix[WEFT_MAX_NODES * (WEFT_MAX_NODES / 2 + 1)]; /* the low basis at the high nodes, for WEFT_EVEN_ODD */
+  bool down; /* the low nodes get the transpose of b - A x; else x gets their values added */
+  double matrix[WEFT_MAX_NODES * WEFT_MAX_LOW_NODES];   /* the low basis at the high nodes, for WEFT_EVEN_ODD */
+  double half[WEFT_MAX_LOW_NODES * WEFT_MAX_LOW_NODES]; /* WEFT_TABLE_HALF of the low degree */
 } weft_degree_arguments;
 
-/* Buffers: the claims, the cells' values, and then x, or else b and A x. */
+/* Buffers: the table; the low nodes' values, and those of any ghosts; and then x, or else b, A x, and on a GPU room
+ * for a value at each source. */
 WEFT_DECLARE_CODELET(degree_transfer);
 
 #endif

@@ -24,7 +24,27 @@ template <int dimension, int nodes> static void launch_from(const degree_view &v
            starpu_cuda_get_local_stream()>>>(view);
 }
 
+enum { THREADS = 256 };
+
+/* A thread adds up, for one column, what the cells left for a low node. */
+static __global__ void sum_cells(const __grid_constant__ degree_view view) {
+  const weft_degree_arguments &a = view.arguments;
+  const size_t item = (size_t)blockIdx.x * THREADS + threadIdx.x, whole = a.block == 1 ? item : item / a.block;
+  if (whole >= a.owned_count + a.ghost_count) return;
+  const size_t column = item - whole * a.block;
+  int32_t node = whole;
+  const auto *start = (const uint32_t *)(view.table + a.use_starts) + node,
+             *uses = (const uint32_t *)(view.table + a.uses);
+  double sum = 0;
+  for (uint32_t use = start[0], end = start[1]; use < end; use++)
+    sum += degree_read(a.single, view.cells, (size_t)uses[use] * a.block + column);
+  void *side = degree_side(&view, &node);
+  degree_write(a.single, side, (size_t)node * a.block + column, sum);
+}
+
 void WEFT_CUDA(degree_transfer)(void *buffers[], void *arguments) {
-  const degree_view view = degree_view_of(buffers, arguments);
+  const degree_view view = degree_view_of(buffers, arguments, true);
   (view.arguments.dimension == 2 ? launch_from<2, 3> : launch_from<3, 3>)(view);
+  const size_t items = (size_t)(view.arguments.owned_count + view.arguments.ghost_count) * view.arguments.block;
+  if (view.arguments.down) sum_cells<<<items / THREADS + 1, THREADS, 0, starpu_cuda_get_local_stream()>>>(view);
 }

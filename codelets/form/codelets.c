@@ -2,6 +2,7 @@
 #include "codelets/form/codelets.h"
 
 WEFT_DEFINE_CODELET(form_cells, .role = WEFT_COMPUTES);
+WEFT_DEFINE_CODELET(form_clear, .role = WEFT_COMPUTES);
 
 #define DECLARE_KERNELS(name)                                                                                          \
   bool weft_##name##_cpu_baseline(const weft_cell_job *job), weft_##name##_cpu_avx2(const weft_cell_job *job),         \

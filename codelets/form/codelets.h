@@ -91,4 +91,12 @@ typedef struct {
 /* Applies the cells of some phases. y's ghosts are complete after the border, and its owned entries after the last. */
 WEFT_DECLARE_CODELET(form_cells);
 
+typedef struct {
+  size_t rows; /* bytes into the form's data */
+  int count, block;
+} weft_form_clear_arguments;
+
+/* The form's data, and owned doubles: zeroes those of the rows that replace. */
+WEFT_DECLARE_CODELET(form_clear);
+
 #endif

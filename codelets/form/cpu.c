@@ -19,3 +19,8 @@ void WEFT_CPU(form_cells)(void *buffers[], void *arguments) {
   for (int row = 0; row < rows.count; row++)
     for (int column = 0; column < rows.block; column++) form_apply_row(&rows, row, column);
 }
+
+void WEFT_CPU(form_clear)(void *buffers[], void *arguments) {
+  const weft_form_clear_arguments *task = arguments;
+  for (int row = 0; row < task->count; row++) form_clear_row(*task, weft_data(buffers, 0), row, weft_data(buffers, 1));
+}

@@ -91,3 +91,14 @@ void WEFT_CUDA(form_cells)(void *buffers[], void *arguments) {
   const size_t count = (size_t)rows.count * rows.block;
   if (count > 0) apply_rows<<<(count - 1) / THREADS + 1, THREADS, 0, stream>>>(rows);
 }
+
+static __global__ void clear_rows(weft_form_clear_arguments task, const char *data, double *y) {
+  const int row = blockIdx.x * THREADS + threadIdx.x;
+  if (row < task.count) form_clear_row(task, data, row, y);
+}
+
+void WEFT_CUDA(form_clear)(void *buffers[], void *arguments) {
+  const auto &task = *static_cast<const weft_form_clear_arguments *>(arguments);
+  clear_rows<<<task.count / THREADS + 1, THREADS, 0, starpu_cuda_get_local_stream()>>>(
+      task, static_cast<const char *>(weft_data(buffers, 0)), static_cast<double *>(weft_data(buffers, 1)));
+}

@@ -55,4 +55,9 @@ WEFT_INLINE void form_apply_row(const form_rows *rows, int index, int column) {
     *(double *)result = sum;
 }
 
+WEFT_INLINE void form_clear_row(weft_form_clear_arguments task, const char *data, int index, double *y) {
+  const weft_boundary_row row = ((const weft_boundary_row *)(data + task.rows))[index];
+  for (int column = 0; row.replaces && column < task.block; column++) y[(size_t)row.node * task.block + column] = 0;
+}
+
 #endif

@@ -1,188 +1,174 @@
-/* Assembles the matrix of a form's operator. Its own CPU kernel gives the cells' matrices, applied to unit vectors, so
- * any physics has a matrix, and the same one. */
+/* Assembles the matrix of a form's operator from those of its cells, row by row. */
 #include "lib/fem/assemble.h"
 
+#include "lib/fem/cell_matrices.h"
+#include "lib/fem/slots.h"
 #include "lib/runtime/context.h"
-#include "lib/runtime/engine.h"
+#include "lib/runtime/group.h"
 #include "lib/runtime/ranks.h"
 #include "lib/sparse/matrix.h"
 
-#include <string.h>
-
-/* The rank's nodes are numbered here part after part, each part's ghosts included. An unknown is a node's component. */
+/* Each node of the rank's parts has a key. Those whose rows the rank gets come first, in their order; the others are
+ * strays, whose rows are sent. An unknown is a node's component. */
 typedef struct {
   const weft_form_operator *op;
+  const weft_division *division;
   weft_pool pool;
   int components, size; /* a cell's unknowns */
-  weft_local *part_starts;
-  weft_local *cell_nodes;
-  double *matrices; /* for each cell and node: for each unit vector, the components */
-  size_t cell_count;
+  weft_local own_count, key_count;
+  int32_t *part_keys[WEFT_MAX_PARTS]; /* of each node; -1 for a fixed one */
+  weft_global *indices;               /* of each key's unknowns */
 
-  /* The cells that wait for the kernel. */
-  weft_cell_job job;
-  int32_t hanging[WEFT_CPU_GROUP];
-  double maps[WEFT_CPU_GROUP * WEFT_MAX_MAP], *coefficients;
+  weft_cell_matrices matrices;
+  int32_t *keys;               /* of each slot's nodes */
+  uint32_t *use_starts, *uses; /* of each key, as places in `keys` */
 
-  bool *fixed;
-  weft_local *use_starts, *uses; /* of each node, as places in `cell_nodes` */
-  weft_global *indices, *latest; /* of each unknown */
+  weft_piece pieces[2]; /* the strays' rows, and those of the boundary conditions */
+  weft_rows arrived;
 } assembly;
 
-static void run_kernel(assembly *a) {
-  const size_t first = a->cell_count - (size_t)a->job.count;
-  a->job.y = a->matrices + first * a->size * a->size;
-  a->job.touched = (const int32_t[]){0, 0};
-  a->job.rule = a->op->plans[0].rules[a->job.kind];
-  a->op->plans[0].kernels.cpu[weft_engine_isa()](&a->job);
-  a->job.count = 0;
-}
-
-/* The first cell also fills the lanes after it, so that empty ones compute with ordinary numbers. */
-static weft_status take_cell(const weft_cell_view *cell, void *data) {
-  assembly *a = data;
-  const weft_space *space = cell->space;
-  if (a->job.count == WEFT_CPU_GROUP || (a->job.count > 0 && a->job.kind != cell->geometry.kind)) run_kernel(a);
-  a->job.kind = cell->geometry.kind;
-  const int lane = a->job.count++, group = space->parts[cell->part].plan.group;
-  for (int k = 0; k < weft_map_size(space->dimension, a->job.kind); k++)
-    for (int to = lane; to < (lane ? lane + 1 : WEFT_CPU_GROUP); to++)
-      a->maps[k * WEFT_CPU_GROUP + to] = cell->geometry.terms[k];
-  a->hanging[lane] = cell->hanging;
-  const double *coefficients = weft_form_coefficients(a->op, cell->part, cell->slot);
-  for (int k = 0, count = weft_form_coefficient_count(a->op); k < count; k++)
-    a->coefficients[k * WEFT_CPU_GROUP + lane] = coefficients[k * group];
-  for (int k = 0; k < space->cell_size; k++)
-    a->cell_nodes[a->cell_count * space->cell_size + k] = a->part_starts[cell->part] + cell->nodes[k];
-  a->cell_count++;
-  return WEFT_OK;
-}
-
-/* Each lane's cell has nodes of its own, and x has a set of columns for each unit vector. */
-static weft_status prepare_job(assembly *a) {
+static weft_status number_nodes(assembly *a) {
   const weft_space *space = a->op->space;
-  const int block = a->size * a->components;
-  const int lanes = space->mesh->leaf_count < WEFT_CPU_GROUP ? space->mesh->leaf_count : WEFT_CPU_GROUP;
-  uint32_t *indices = NULL;
-  double *x = NULL;
-  WEFT_NEW(&a->pool, indices, space->cell_size * WEFT_CPU_GROUP);
-  WEFT_NEW(&a->pool, x, (size_t)lanes * space->cell_size * block);
-  WEFT_NEW(&a->pool, a->coefficients, weft_form_coefficient_count(a->op) * WEFT_CPU_GROUP);
-  for (int lane = 0; lane < lanes; lane++)
-    for (int unit = 0; unit < a->size; unit++) {
-      const int k = unit / a->components, node = lane * space->cell_size + k;
-      indices[k * WEFT_CPU_GROUP + lane] = (uint32_t)node;
-      x[(size_t)node * block + unit * a->components + unit % a->components] = 1;
-    }
-  a->job = (weft_cell_job){space->dimension,
-                           space->nodes.count,
-                           .indices = indices,
-                           .maps = a->maps,
-                           .coefficients = a->coefficients,
-                           .hanging = a->hanging,
-                           .components = a->components,
-                           .coefficient_count = a->op->plans[0].coefficient_count,
-                           .block = block,
-                           .x = x,
-                           .rule = a->op->plans[0].rules[WEFT_CURVED]};
-  const weft_cpu_kernel kernel = a->op->plans[0].kernels.cpu[weft_engine_isa()];
-  WEFT_CHECK(kernel && kernel(&a->job), WEFT_ERROR_UNSUPPORTED,
-             "assembling a matrix needs the physics' CPU kernel for doubles");
-  return WEFT_OK;
-}
-
-static weft_status number_unknowns(assembly *a) {
-  const weft_space *space = a->op->space;
-  WEFT_NEW(&a->pool, a->part_starts, space->part_count + 1);
+  const weft_global first = a->division->first / a->components;
+  weft_global most = a->key_count = a->own_count = a->division->count / a->components;
   for (int p = 0; p < space->part_count; p++)
-    a->part_starts[p + 1] = a->part_starts[p] + space->parts[p].plan.owned_count + space->parts[p].plan.ghost_count;
-  const size_t nodes = (size_t)a->part_starts[space->part_count];
-  WEFT_CHECK(nodes * a->components < INT32_MAX, WEFT_ERROR_MEMORY, "the matrix has too many rows for one rank");
-  WEFT_NEW(&a->pool, a->fixed, nodes);
-  WEFT_NEW(&a->pool, a->indices, nodes * a->components);
-  WEFT_NEW(&a->pool, a->latest, nodes * a->components);
-  weft_global *index = a->indices;
+    most += space->parts[p].plan.owned_count + space->parts[p].plan.ghost_count;
+  WEFT_CHECK(most * a->components < INT32_MAX, WEFT_ERROR_MEMORY, "the matrix has too many rows for one rank");
+  WEFT_NEW(&a->pool, a->indices, most * a->components);
+  for (weft_local row = 0; row < a->division->count; row++) a->indices[row] = a->division->first + row;
   for (int p = 0; p < space->part_count; p++) {
-    weft_form_find_fixed(a->op, p, a->fixed + a->part_starts[p]);
-    for (weft_local node = 0; node < a->part_starts[p + 1] - a->part_starts[p]; node++)
-      for (int c = 0; c < a->components; c++) *index++ = weft_space_node_index(space, p, node) * a->components + c;
+    const weft_local count = space->parts[p].plan.owned_count + space->parts[p].plan.ghost_count;
+    WEFT_NEW(&a->pool, a->part_keys[p], count);
+    for (weft_local node = 0; node < count; node++) {
+      const weft_global index = weft_space_node_index(space, p, node);
+      const bool own = index >= first && index < first + a->own_count;
+      for (int c = 0; !own && c < a->components; c++)
+        a->indices[a->key_count * a->components + c] = index * a->components + c;
+      a->part_keys[p][node] = own ? (int32_t)(index - first) : a->key_count++;
+    }
   }
   return WEFT_OK;
 }
 
-static weft_status list_uses(assembly *a) {
-  const weft_space *space = a->op->space;
-  const weft_local nodes = a->part_starts[space->part_count], count = space->mesh->leaf_count * space->cell_size;
-  WEFT_NEW(&a->pool, a->use_starts, nodes + 2);
-  WEFT_NEW(&a->pool, a->uses, count);
-  weft_local *ends = a->use_starts + 1; /* each node's start, until its uses have been put */
-  for (weft_local use = 0; use < count; use++) ends[a->cell_nodes[use] + 1]++;
-  for (weft_local node = 0; node < nodes; node++) ends[node + 1] += ends[node];
-  for (weft_local use = 0; use < count; use++) a->uses[ends[a->cell_nodes[use]]++] = use;
-  return WEFT_OK;
-}
-
-static weft_status add_cells(const assembly *a, weft_local node, int component, weft_rows *rows) {
-  const int cell_size = a->op->space->cell_size, components = a->components;
-  WEFT_TRY(weft_rows_reserve(rows, (weft_global)(a->use_starts[node + 1] - a->use_starts[node]) * a->size));
-  weft_rows sum = *rows; /* stays in registers */
-  for (weft_local u = a->use_starts[node]; u < a->use_starts[node + 1]; u++) {
-    const weft_local *nodes = a->cell_nodes + (a->uses[u] - a->uses[u] % cell_size);
-    const double *values = a->matrices + (size_t)a->uses[u] * a->size * components + component;
-    for (int k = 0; k < cell_size; k++)
-      for (int c = 0; c < components && !a->fixed[nodes[k]]; c++)
-        weft_rows_add(&sum, a->latest, a->indices, nodes[k] * components + c,
-                      values[(k * components + c) * components]);
-  }
-  *rows = sum;
-  return WEFT_OK;
-}
-
-static weft_status add_part(const assembly *a, int index, weft_rows *rows) {
+/* This also takes the fixed nodes' keys. */
+static weft_status add_conditions(assembly *a, int index, weft_global *indices, weft_rows *rows) {
   const weft_form_part *part = &a->op->parts[index];
-  const weft_boundary_row *extra = weft_form_array(part, part->arrays.rows);
-  const weft_boundary_row *end = extra + part->arrays.owned_rows + part->arrays.ghost_rows;
+  const weft_boundary_row *row = weft_form_array(part, part->arrays.rows);
   const int32_t *columns = weft_form_array(part, part->arrays.columns);
   const double *values = weft_form_array(part, part->arrays.values);
-  const weft_local first = a->part_starts[index];
-  for (weft_local node = first; node < a->part_starts[index + 1]; node++) {
-    const weft_boundary_row row = extra < end && first + extra->node == node ? *extra++ : (weft_boundary_row){0};
+  for (const weft_boundary_row *end = row + part->arrays.owned_rows + part->arrays.ghost_rows; row < end; row++) {
+    if (row->replaces) a->part_keys[index][row->node] = -1;
+    WEFT_TRY(weft_rows_reserve(rows, (weft_global)row->count * a->components));
     for (int c = 0; c < a->components; c++) {
-      if (!a->fixed[node]) WEFT_TRY(add_cells(a, node, c, rows));
-      WEFT_TRY(weft_rows_reserve(rows, row.count));
-      for (int k = row.first; k < row.first + row.count; k++)
-        weft_rows_add(rows, a->latest, a->indices, (first + columns[k]) * a->components + c, values[k]);
+      for (int k = row->first; k < row->first + row->count; k++)
+        weft_rows_push(rows, weft_space_node_index(a->op->space, index, columns[k]) * a->components + c, values[k]);
+      indices[rows->count] = weft_space_node_index(a->op->space, index, row->node) * a->components + c;
       weft_rows_end_row(rows);
     }
   }
   return WEFT_OK;
 }
 
-static weft_status sum_cells(assembly *a, weft_rows *rows) {
+static weft_status list_conditions(assembly *a, weft_piece *piece) {
+  const weft_form_operator *op = a->op;
+  weft_global count = 0, *indices = NULL;
+  for (int p = 0; p < op->space->part_count; p++)
+    count += op->parts[p].arrays.owned_rows + op->parts[p].arrays.ghost_rows;
+  WEFT_NEW(&a->pool, indices, count * a->components);
+  piece->indices = indices;
+  WEFT_TRY(weft_rows_begin(&piece->rows, count * a->components));
+  for (int p = 0; p < op->space->part_count; p++) WEFT_TRY(add_conditions(a, p, indices, &piece->rows));
+  return WEFT_OK;
+}
+
+static weft_status write_keys(void *data, int index, weft_local first, weft_local end) {
+  const assembly *a = data;
   const weft_space *space = a->op->space;
-  const size_t cells = (size_t)space->mesh->leaf_count;
-  weft_pool scratch = {0};
-  WEFT_TRY(prepare_job(a));
-  WEFT_TRY(number_unknowns(a));
-  WEFT_NEW(&a->pool, a->cell_nodes, cells * space->cell_size);
-  WEFT_NEW(&scratch, a->matrices, cells * a->size * a->size);
-  weft_status status = weft_space_visit(space, NULL, WEFT_READ, take_cell, a);
-  run_kernel(a);
-  if (status == WEFT_OK) status = list_uses(a);
-  if (status == WEFT_OK) status = weft_rows_begin(rows, (weft_global)a->part_starts[space->part_count] * a->components);
-  for (int part = 0; status == WEFT_OK && part < space->part_count; part++) status = add_part(a, part, rows);
-  weft_pool_free(&scratch);
-  return status;
+  const weft_space_part *part = &space->parts[index];
+  int32_t *keys = a->keys + (size_t)(a->matrices.firsts[index] + first) * space->cell_size;
+  for (weft_local slot = first; slot < end; slot++) {
+    const uint32_t *indices = weft_slot_indices(space, part, slot);
+    for (int k = 0; k < space->cell_size; k++)
+      *keys++ = part->leaves[slot] < 0 ? -1 : a->part_keys[index][weft_index_node(part, indices[k * part->plan.group])];
+  }
+  return WEFT_OK;
+}
+
+static weft_status list_uses(assembly *a) {
+  const weft_space *space = a->op->space;
+  const uint32_t count = (uint32_t)a->matrices.firsts[space->part_count] * (uint32_t)space->cell_size;
+  WEFT_NEW(&a->pool, a->keys, count);
+  WEFT_NEW(&a->pool, a->uses, count);
+  WEFT_NEW(&a->pool, a->use_starts, a->key_count + 1);
+  WEFT_TRY(weft_space_for_slots(space, WEFT_SLOTS_IN_RUN, write_keys, a));
+  return weft_group_by_keys(space->context, a->keys, count, a->key_count, a->use_starts, a->uses);
+}
+
+static inline __attribute__((always_inline)) weft_status add_cells(const assembly *a, int cell_size, int components,
+                                                                   weft_local row, weft_row_writer *writer) {
+  const uint32_t *start = a->use_starts + row / components;
+  const size_t size = (size_t)cell_size * components;
+  WEFT_TRY(weft_row_reserve(writer, (weft_global)((start[1] - start[0]) * size)));
+  weft_row_writer sum = *writer;
+  const weft_global first = sum.rows.starts[sum.rows.count], *indices = a->indices;
+  for (const uint32_t *use = a->uses + start[0], *end = a->uses + start[1]; use < end; use++) {
+    const size_t slot = *use / (uint32_t)cell_size, node = *use % (uint32_t)cell_size;
+    const int32_t *keys = a->keys + slot * cell_size;
+    const double *values =
+        a->matrices.values + (a->matrices.numbers[slot] * size + node * components) * size + row % components;
+    for (int k = 0; k < cell_size; k++)
+      for (int c = 0; c < components && keys[k] >= 0; c++)
+        weft_row_add(&sum, first, indices[keys[k] * components + c], values[(k * components + c) * components]);
+  }
+  writer->rows.size = sum.rows.size;
+  return WEFT_OK;
+}
+
+/* Multigrid's case gets constant sizes. */
+static weft_status add_row(const assembly *a, weft_local row, weft_row_writer *writer) {
+  return a->size == 8 && a->components == 1 ? add_cells(a, 8, 1, row, writer)
+                                            : add_cells(a, a->op->space->cell_size, a->components, row, writer);
+}
+
+static weft_status write_stray_row(const void *data, weft_local row, weft_row_writer *writer) {
+  const assembly *a = data;
+  return add_row(a, a->division->count + row, writer);
+}
+
+static weft_status write_own_row(const void *data, weft_local row, weft_row_writer *writer) {
+  const assembly *a = data;
+  WEFT_TRY(add_row(a, row, writer));
+  return weft_row_add_row(writer, &a->arrived, row, 1);
+}
+
+static weft_status make_rows(const assembly *a, bool own, weft_rows *rows) {
+  const weft_local first = own ? 0 : a->own_count, end = own ? a->own_count : a->key_count;
+  const weft_global terms = (weft_global)(a->use_starts[end] - a->use_starts[first]) * a->components * a->size;
+  return weft_rows_make(a->division->context, (weft_row_source){own ? write_own_row : write_stray_row, a, terms, own},
+                        (weft_global)(end - first) * a->components, rows);
+}
+
+static weft_status make_pieces(assembly *a) {
+  WEFT_TRY(weft_cell_matrices_create(a->op, &a->pool, &a->matrices));
+  WEFT_TRY(number_nodes(a));
+  WEFT_TRY(list_conditions(a, &a->pieces[1]));
+  WEFT_TRY(list_uses(a));
+  a->pieces[0].indices = a->indices + a->division->count;
+  return make_rows(a, false, &a->pieces[0].rows);
+}
+
+static weft_status assemble(assembly *a, weft_rows *rows) {
+  WEFT_TRY_ALL(a->division->context, make_pieces(a));
+  WEFT_TRY(weft_rows_collect(a->pieces, WEFT_COUNT(a->pieces), false, a->division, &a->arrived));
+  return weft_agree(a->division->context, make_rows(a, true, rows));
 }
 
 weft_status weft_form_assemble(const weft_form_operator *op, const weft_division *division, weft_rows *rows) {
   const int components = op->plans[0].components;
-  assembly a = {op, .components = components, .size = components * op->space->cell_size};
-  weft_piece piece = {0};
-  weft_status status = weft_agree(op->space->context, sum_cells(&a, &piece.rows));
-  piece.indices = a.indices;
-  if (status == WEFT_OK) status = weft_rows_collect(&piece, 1, false, division, rows);
-  weft_rows_free(&piece.rows);
+  assembly a = {op, division, .components = components, .size = components * op->space->cell_size};
+  const weft_status status = assemble(&a, rows);
+  for (int i = 0; i < WEFT_COUNT(a.pieces); i++) weft_rows_free(&a.pieces[i].rows);
+  weft_rows_free(&a.arrived);
   weft_pool_free(&a.pool);
   return status;
 }
@@ -200,7 +186,7 @@ static weft_status make_matrix(const weft_form_operator *op, weft_type type, wef
   weft_local cuts[WEFT_MAX_PARTS + 1] = {0};
   WEFT_TRY(weft_form_divide(op, pool, 0, &division));
   WEFT_TRY(weft_form_assemble(op, &division, rows));
-  weft_rows_prune(rows, 0);
+  WEFT_TRY_ALL(division.context, weft_rows_prune(division.context, rows, 0));
   for (int p = 0; p < op->space->part_count; p++)
     cuts[p + 1] = cuts[p] + op->space->parts[p].plan.owned_count * op->plans[0].components;
   weft_layout *layout = NULL;

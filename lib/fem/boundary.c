@@ -1,6 +1,8 @@
 /* A form's boundary conditions on the faces and nodes of a space. */
 #include "lib/fem/boundary.h"
 
+#include "lib/comm/route.h"
+#include "lib/fem/slots.h"
 #include "lib/io/text.h"
 #include "lib/runtime/ranks.h"
 
@@ -21,7 +23,7 @@ static weft_status find_boundary(const weft_coarse_mesh *coarse, const char *nam
                    coarse->boundary_count);
 }
 
-static weft_status check_conditions(weft_conditions *conditions, bool *fixes) {
+static weft_status check_conditions(weft_conditions *conditions) {
   const weft_form *form = conditions->form;
   WEFT_CHECK(form->boundary_count >= 0 && form->boundary_count <= WEFT_MAX_CONDITIONS, WEFT_ERROR_ARGUMENT,
              "a form has up to %d boundary conditions, not %d", WEFT_MAX_CONDITIONS, form->boundary_count);
@@ -35,14 +37,20 @@ static weft_status check_conditions(weft_conditions *conditions, bool *fixes) {
     conditions->boundaries[i] = -1;
     if (boundary->name)
       WEFT_TRY(find_boundary(conditions->space->mesh->coarse, boundary->name, &conditions->boundaries[i]));
-    *fixes = *fixes || boundary->condition == WEFT_DIRICHLET;
   }
   return WEFT_OK;
 }
 
-const weft_boundary *weft_face_condition(const weft_conditions *conditions, const weft_cell_view *cell, int face) {
-  const weft_coarse_mesh *coarse = cell->space->mesh->coarse;
-  const weft_leaf *leaf = cell->leaf;
+weft_status weft_conditions_check(const weft_space *space, const weft_form *form, weft_conditions *conditions) {
+  conditions->space = space;
+  conditions->form = form;
+  conditions->marks = NULL;
+  conditions->pool = (weft_pool){0};
+  return weft_agree(space->context, check_conditions(conditions));
+}
+
+static const weft_boundary *condition_at(const weft_conditions *conditions, const weft_leaf *leaf, int face) {
+  const weft_coarse_mesh *coarse = conditions->space->mesh->coarse;
   if (leaf->position[face / 2] != (face % 2 ? (1 << leaf->level) - 1 : 0)) return NULL;
   if (!coarse->methods->is_boundary(coarse->trees, leaf->tree, face)) return NULL;
   for (int i = conditions->form->boundary_count - 1; i >= 0; i--) {
@@ -55,37 +63,107 @@ const weft_boundary *weft_face_condition(const weft_conditions *conditions, cons
   return NULL;
 }
 
+const weft_boundary *weft_face_condition(const weft_conditions *conditions, const weft_cell_view *cell, int face) {
+  return condition_at(conditions, cell->leaf, face);
+}
+
 bool weft_face_has_node(const weft_space *space, int face, int k) {
   for (int d = 0; d < face / 2; d++) k /= space->nodes.count;
   return k % space->nodes.count == face % 2 * (space->nodes.count - 1);
 }
 
-static weft_status mark_cell(const weft_cell_view *cell, void *data) {
+/* Other threads may have cells at the same node. */
+static void raise_mark(const weft_conditions *conditions, int part, weft_local node, uint16_t mark) {
+  uint16_t *at = &conditions->marks[part][node], seen = 0;
+  while (seen < mark && !__atomic_compare_exchange_n(at, &seen, mark, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    continue;
+}
+
+static void mark_face(const weft_conditions *conditions, int index, weft_local slot, int face, uint16_t mark) {
+  const weft_space *space = conditions->space;
+  const weft_space_part *part = &space->parts[index];
+  const uint32_t *indices = weft_slot_indices(space, part, slot);
+  const int n = space->nodes.count, step = face < 2 ? 1 : face < 4 ? n : n * n;
+  for (int first = face % 2 * (n - 1) * step; first < space->cell_size; first += n * step)
+    for (int k = first; k < first + step; k++)
+      raise_mark(conditions, index, weft_index_node(part, indices[k * part->plan.group]), mark);
+}
+
+static weft_status mark_cells(void *data, int part, weft_local first, weft_local end) {
   const weft_conditions *conditions = data;
-  for (int face = 0; face < 2 * cell->space->dimension; face++) {
-    const weft_boundary *boundary = weft_face_condition(conditions, cell, face);
-    for (int k = 0; boundary && boundary->condition == WEFT_DIRICHLET && k < cell->space->cell_size; k++) {
-      double *mark = weft_cell_entry(cell, k);
-      if (weft_face_has_node(cell->space, face, k))
-        *mark = fmax(*mark, (double)(boundary - conditions->form->boundaries + 1));
+  const weft_space *space = conditions->space;
+  for (weft_local slot = first; slot < end; slot++) {
+    const weft_local leaf = space->parts[part].leaves[slot];
+    for (int face = 0; leaf >= 0 && face < 2 * space->dimension; face++) {
+      const weft_boundary *boundary = condition_at(conditions, &space->mesh->leaves[leaf], face);
+      if (boundary && boundary->condition == WEFT_DIRICHLET)
+        mark_face(conditions, part, slot, face, (uint16_t)(boundary - conditions->form->boundaries + 1));
     }
   }
   return WEFT_OK;
 }
 
+static weft_status mark_parts(weft_conditions *conditions) {
+  const weft_space *space = conditions->space;
+  WEFT_NEW(&conditions->pool, conditions->marks, space->part_count);
+  for (int p = 0; p < space->part_count; p++)
+    WEFT_NEW(&conditions->pool, conditions->marks[p],
+             space->parts[p].plan.owned_count + space->parts[p].plan.ghost_count);
+  return weft_space_for_slots(space, WEFT_SLOTS_IN_RUN, mark_cells, conditions);
+}
+
+typedef struct {
+  int rank, part;
+  weft_local index; /* on the other side */
+  uint16_t mark;
+} notice;
+
+static uint16_t *marks_on(const weft_conditions *conditions, int part, weft_side_name side) {
+  return conditions->marks[part] + (side == WEFT_GHOST_SIDE ? conditions->space->parts[part].plan.owned_count : 0);
+}
+
+static weft_status list_notices(const weft_conditions *conditions, weft_side_name from, weft_records *notices) {
+  size_t room = 0;
+  for (int p = 0; p < conditions->space->part_count; p++) {
+    const weft_side *side = &conditions->space->layout->plan.sides[p][from];
+    const uint16_t *marks = marks_on(conditions, p, from);
+    const int32_t *table = side->table.host;
+    for (const weft_segment *segment = side->segments; segment < side->segments + side->segment_count; segment++)
+      for (weft_local i = segment->position; i < segment->position + segment->count; i++) {
+        if (marks[table[i]] == 0) continue;
+        WEFT_TRY(weft_grow(&notices->items, notices->count, &room, sizeof(notice)));
+        ((notice *)notices->items)[notices->count++] =
+            (notice){segment->rank, segment->part, table[2 * side->count + i], marks[table[i]]};
+      }
+  }
+  return WEFT_OK;
+}
+
+/* Few nodes have marks, so those travel alone, on the host. */
+static weft_status send_marks(weft_conditions *conditions, weft_side_name from, weft_side_name to) {
+  weft_records notices = {0};
+  weft_status status = list_notices(conditions, from, &notices);
+  void *listed = notices.items;
+  status = weft_route(conditions->space->context, status, &conditions->pool, sizeof(notice), &notices);
+  for (size_t i = 0; status == WEFT_OK && i < notices.count; i++) {
+    const notice *arrived = (const notice *)notices.items + i;
+    uint16_t *mark = marks_on(conditions, arrived->part, to) + arrived->index;
+    if (arrived->mark > *mark) *mark = arrived->mark;
+  }
+  free(listed);
+  return status;
+}
+
 /* A cell may touch the boundary with an edge or a vertex only, so the marks are exchanged. */
 weft_status weft_conditions_find(const weft_space *space, const weft_form *form, weft_conditions *conditions) {
-  conditions->space = space;
-  conditions->form = form;
-  conditions->fixed = NULL;
+  WEFT_TRY(weft_conditions_check(space, form, conditions));
   bool fixes = false;
-  WEFT_TRY_ALL(space->context, check_conditions(conditions, &fixes));
+  for (int i = 0; i < form->boundary_count; i++) fixes = fixes || form->boundaries[i].condition == WEFT_DIRICHLET;
   WEFT_TRY(weft_ranks_check_same(space->mesh->coarse->comm, "whether a form has Dirichlet conditions", fixes));
   if (!fixes) return WEFT_OK;
-  WEFT_TRY(weft_vector_create(space->layout, 1, &conditions->fixed));
-  WEFT_TRY_ALL(space->context, weft_space_visit(space, conditions->fixed, WEFT_READ_WRITE, mark_cell, conditions));
-  WEFT_TRY(weft_halo_accumulate_with(conditions->fixed, &(weft_halo_options){.reduction = WEFT_MAX}));
-  return weft_halo_update(conditions->fixed);
+  WEFT_TRY_ALL(space->context, mark_parts(conditions));
+  WEFT_TRY(send_marks(conditions, WEFT_GHOST_SIDE, WEFT_OWNED_SIDE));
+  return send_marks(conditions, WEFT_OWNED_SIDE, WEFT_GHOST_SIDE);
 }
 
 /* The face's area element is the length of the adjugate's row for the direction across it. */

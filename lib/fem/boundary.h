@@ -12,11 +12,16 @@ typedef struct {
   const weft_space *space;
   const weft_form *form;
   int boundaries[WEFT_MAX_CONDITIONS]; /* the mesh's number for each condition's name, or -1 for all */
-  /* With Dirichlet conditions: 0 at a free node, and else 1 + the last such condition it is under; ghosts included. */
-  weft_vector *fixed;
+  /* With Dirichlet conditions, for each part's nodes, ghosts included: 0 at a free one, and else 1 + the last such
+   * condition that it is under. */
+  uint16_t **marks;
+  weft_pool pool;
 } weft_conditions;
 
-/* Checks the conditions and finds the fixed nodes. The caller destroys `fixed`, even after an error. Collective. */
+/* Checks the conditions, and finds their boundaries but no marks. Collective. */
+weft_status weft_conditions_check(const weft_space *space, const weft_form *form, weft_conditions *conditions);
+
+/* Also finds the marks. The caller frees the pool, even after an error. Collective. */
 weft_status weft_conditions_find(const weft_space *space, const weft_form *form, weft_conditions *conditions);
 
 /* The condition on a face of the cell, or NULL. Face 2 d is at the low end of direction d. */

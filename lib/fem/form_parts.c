@@ -4,8 +4,7 @@
  * Dirichlet nodes, under any physics. */
 #include "lib/fem/operator.h"
 #include "lib/fem/rules.h"
-
-#include "codelets/element/constraints.h"
+#include "lib/fem/slots.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,19 +21,14 @@ typedef struct {
 typedef struct {
   weft_form_operator *op;
   const weft_conditions *conditions;
+  uint16_t *const *marks; /* NULL if no node is to be fixed */
   weft_rule rule;
   triplet *triplets;
   size_t count, room;
 } filling;
 
-static bool is_fixed(const weft_cell_view *cell, int k) { return cell->block > 0 && *weft_cell_entry(cell, k) != 0; }
-
-/* An edge or a face is fixed with its ends. */
-static bool has_fixed_vertex(const weft_cell_view *cell) {
-  const int n = cell->space->nodes.count;
-  for (int vertex = 0; vertex < 1 << cell->space->dimension; vertex++)
-    if (is_fixed(cell, (n - 1) * ((vertex & 1) + n * ((vertex >> 1 & 1) + n * (vertex >> 2))))) return true;
-  return false;
+static bool is_fixed(const filling *f, const weft_cell_view *cell, int k) {
+  return f->marks && f->marks[cell->part][cell->nodes[k]];
 }
 
 static weft_status add_triplet(filling *f, int part, weft_local row, weft_local column, double value) {
@@ -49,7 +43,7 @@ static weft_status add_robin_face(filling *f, const weft_cell_view *cell, int fa
   weft_face_rule rule;
   weft_face_rule_make(cell, face, &f->rule, &rule);
   for (int j = 0; j < space->cell_size; j++) {
-    if (!weft_face_has_node(space, face, j) || is_fixed(cell, j)) continue;
+    if (!weft_face_has_node(space, face, j) || is_fixed(f, cell, j)) continue;
     double values[WEFT_CUBE];
     for (int k = 0; k < space->cell_size; k++) values[k] = k == j;
     weft_cell_resolve(cell, false, values);
@@ -58,22 +52,22 @@ static weft_status add_robin_face(filling *f, const weft_cell_view *cell, int fa
     weft_tensor_apply(space->dimension, rule.basis, true, values);
     weft_cell_resolve(cell, true, values);
     for (int i = 0; i < space->cell_size; i++)
-      if (values[i] != 0 && !is_fixed(cell, i))
+      if (values[i] != 0 && !is_fixed(f, cell, i))
         WEFT_TRY(add_triplet(f, cell->part, cell->nodes[i], cell->nodes[j], values[i]));
   }
   return WEFT_OK;
 }
 
-static weft_status list_fixed_rows(filling *f, weft_vector *fixed, int part) {
+static weft_status list_fixed_rows(filling *f, int part) {
   const weft_cell_plan *plan = &f->op->space->parts[part].plan;
-  double *owned = NULL, *ghosts = NULL;
-  WEFT_TRY(weft_vector_acquire(fixed, part, WEFT_READ, &owned, &ghosts));
-  weft_status status = WEFT_OK;
-  for (weft_local node = 0; status == WEFT_OK && node < plan->owned_count + plan->ghost_count; node++)
-    if ((node < plan->owned_count ? owned[node] : ghosts[node - plan->owned_count]) != 0)
-      status = add_triplet(f, part, node, -1, 0);
-  weft_vector_release(fixed, part);
-  return status;
+  const uint16_t *marks = f->marks[part], none[16] = {0};
+  for (weft_local node = 0, count = plan->owned_count + plan->ghost_count; node < count; node++) {
+    while (node % WEFT_COUNT(none) == 0 && node + WEFT_COUNT(none) < count &&
+           memcmp(marks + node, none, sizeof none) == 0)
+      node += WEFT_COUNT(none);
+    if (marks[node]) WEFT_TRY(add_triplet(f, part, node, -1, 0));
+  }
+  return WEFT_OK;
 }
 
 static weft_status list_robin_rows(const weft_cell_view *cell, void *data) {
@@ -132,12 +126,13 @@ static weft_status make_part(const filling *f, int index, const triplet *first, 
   part->arrays.values = weft_reserve(&lines, entries, sizeof(double));
   /* Not a constant buffer: its dependencies are what makes destroying it wait for every task that has the plans. */
   WEFT_TRY(weft_buffer_create(f->op->space->context, WEFT_BUFFER_PLAIN, lines, 64, &part->data));
-  memset(part->data.host, 0, 64 * lines);
+  WEFT_TRY(weft_buffer_zero(&part->data));
   write_rows(part, plan->owned_count, first, end);
   return WEFT_OK;
 }
 
-static weft_status write_coefficients(const filling *f, const weft_cell_view *cell) {
+static weft_status write_coefficients(const weft_cell_view *cell, void *data) {
+  const filling *f = data;
   const weft_form *form = f->conditions->form;
   const int count = f->op->plans[0].coefficient_count, points = weft_power(f->rule.count, cell->space->dimension);
   const int group = cell->space->parts[cell->part].plan.group;
@@ -156,24 +151,40 @@ static weft_status write_coefficients(const filling *f, const weft_cell_view *ce
   return WEFT_OK;
 }
 
-static weft_status write_cell(const weft_cell_view *cell, void *data) {
+/* An edge or a face is fixed with its ends. */
+static weft_status write_codes(void *data, int index, weft_local first, weft_local end) {
   const filling *f = data;
-  const weft_form_part *part = &f->op->parts[cell->part];
-  const int n = cell->space->nodes.count;
-  const weft_shape shape = {cell->space->dimension, n};
-  int32_t *codes = weft_form_array(part, part->arrays.fixed);
-  for (int k = 0, count = has_fixed_vertex(cell) ? cell->space->cell_size : 0; k < count; k++)
-    if (is_fixed(cell, k)) codes[cell->slot] |= weft_fixed_bit(shape, k % n, k / n % n, k * n / cell->space->cell_size);
-  return f->conditions->form->coefficients ? write_coefficients(f, cell) : WEFT_OK;
+  const weft_space *space = f->op->space;
+  const weft_space_part *part = &space->parts[index];
+  if (!f->op->parts[index].arrays.has_fixed) return WEFT_OK;
+  int32_t *codes = weft_form_array(&f->op->parts[index], f->op->parts[index].arrays.fixed);
+  const int n = space->nodes.count, vertices = 1 << space->dimension;
+
+  /* The vertices, and then a node of each edge and face. */
+  int places[27], count = 0;
+  int32_t bits[27], seen = 0;
+  for (int i = -vertices; i < space->cell_size; i++) {
+    const int v = i + vertices, k = i >= 0 ? i : (n - 1) * ((v & 1) + n * ((v >> 1 & 1) + n * (v >> 2)));
+    const int32_t bit = weft_space_fixed_bit(space, k);
+    if (seen & bit) continue;
+    seen |= bits[count] = bit;
+    places[count++] = k * part->plan.group;
+  }
+  for (weft_local slot = first; slot < end; slot++) {
+    const uint32_t *indices = weft_slot_indices(space, part, slot);
+    for (int i = 0; part->leaves[slot] >= 0 && i < count && (i < vertices || codes[slot]); i++)
+      if (f->marks[index][weft_index_node(part, indices[places[i]])]) codes[slot] |= bits[i];
+  }
+  return WEFT_OK;
 }
 
-static weft_status fill(filling *f, weft_vector *fixed) {
+static weft_status fill(filling *f) {
   const weft_space *space = f->op->space;
   const weft_form *form = f->conditions->form;
   bool robin = false;
   for (int i = 0; i < form->boundary_count; i++) robin = robin || form->boundaries[i].robin != 0;
-  for (int part = 0; fixed && part < space->part_count; part++) WEFT_TRY(list_fixed_rows(f, fixed, part));
-  if (robin) WEFT_TRY(weft_space_visit(space, fixed, WEFT_READ, list_robin_rows, f));
+  for (int part = 0; f->marks && part < space->part_count; part++) WEFT_TRY(list_fixed_rows(f, part));
+  if (robin) WEFT_TRY(weft_space_visit(space, NULL, WEFT_READ, list_robin_rows, f));
   if (robin && f->count > 0) qsort(f->triplets, f->count, sizeof *f->triplets, compare_triplets);
   size_t end = 0;
   for (int part = 0; part < space->part_count; part++) {
@@ -181,18 +192,17 @@ static weft_status fill(filling *f, weft_vector *fixed) {
     while (end < f->count && f->triplets[end].part == part) end++;
     WEFT_TRY(make_part(f, part, first < end ? f->triplets + first : NULL, first < end ? f->triplets + end : NULL));
   }
-  return fixed || form->coefficients ? weft_space_visit(space, fixed, WEFT_READ, write_cell, f) : WEFT_OK;
+  if (f->marks) WEFT_TRY(weft_space_for_slots(space, WEFT_SLOTS_IN_RUN, write_codes, f));
+  /* An application's function runs on its own thread. The operator's is one whose values the caller will write. */
+  return form->coefficients == f->op->form.coefficients
+             ? WEFT_OK
+             : weft_space_visit(space, NULL, WEFT_READ, write_coefficients, f);
 }
 
-weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *conditions, weft_vector *fixed) {
-  filling f = {op, conditions, weft_quadrature_rule(op->space, conditions->form->quadrature)};
-  const weft_status status = fill(&f, fixed);
+weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *conditions, bool fixes) {
+  filling f = {op, conditions, fixes ? conditions->marks : NULL,
+               weft_quadrature_rule(op->space, conditions->form->quadrature)};
+  const weft_status status = fill(&f);
   free(f.triplets);
   return status;
-}
-
-void weft_form_find_fixed(const weft_form_operator *op, int part, bool *fixed) {
-  const weft_form_arrays *arrays = &op->parts[part].arrays;
-  const weft_boundary_row *rows = weft_form_array(&op->parts[part], arrays->rows);
-  for (int i = 0; i < arrays->owned_rows + arrays->ghost_rows; i++) fixed[rows[i].node] = rows[i].replaces;
 }

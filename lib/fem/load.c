@@ -67,18 +67,12 @@ static weft_status integrate(loading *l, weft_vector *b) {
   return weft_space_visit(l->space, b, WEFT_READ_WRITE, load_cell, l);
 }
 
-/* The marks of the owned nodes, part by part, while another vector is visited. */
-typedef struct {
-  const loading *l;
-  double *marks[WEFT_MAX_PARTS];
-} fixing;
-
 static weft_status fix_cell(const weft_cell_view *cell, void *data) {
-  const fixing *f = data;
+  const loading *l = data;
   for (int k = 0; k < cell->space->cell_size; k++) {
-    const int mark = cell->nodes[k] < cell->owned_count ? (int)f->marks[cell->part][cell->nodes[k]] : 0;
+    const int mark = cell->nodes[k] < cell->owned_count ? l->conditions.marks[cell->part][cell->nodes[k]] : 0;
     if (mark == 0) continue;
-    const weft_boundary *boundary = &f->l->conditions.form->boundaries[mark - 1];
+    const weft_boundary *boundary = &l->conditions.form->boundaries[mark - 1];
     double position[3], *entry = weft_cell_entry(cell, k);
     weft_cell_node_position(cell, k, position);
     memset(entry, 0, sizeof *entry * cell->block);
@@ -88,17 +82,8 @@ static weft_status fix_cell(const weft_cell_view *cell, void *data) {
 }
 
 /* Gives v the Dirichlet values at the fixed nodes. */
-static weft_status set_fixed(const loading *l, weft_vector *v) {
-  fixing f = {l};
-  weft_status status = WEFT_OK;
-  int held = 0;
-  while (status == WEFT_OK && held < l->space->part_count) {
-    status = weft_vector_acquire(l->conditions.fixed, held, WEFT_READ, &f.marks[held], NULL);
-    held += status == WEFT_OK;
-  }
-  if (status == WEFT_OK) status = weft_space_visit(l->space, v, WEFT_READ_WRITE, fix_cell, &f);
-  while (held > 0) weft_vector_release(l->conditions.fixed, --held);
-  return weft_agree(l->space->context, status);
+static weft_status set_fixed(loading *l, weft_vector *v) {
+  return weft_agree(l->space->context, weft_space_visit(l->space, v, WEFT_READ_WRITE, fix_cell, l));
 }
 
 /* The operator drops the columns of fixed nodes, so what their values contribute moves to the right-hand side. */
@@ -111,7 +96,7 @@ static weft_status lift(loading *l, weft_vector *b) {
   if (!has_values) return set_fixed(l, b);
   WEFT_TRY(weft_vector_create(l->space->layout, l->block, &l->lifted));
   WEFT_TRY(weft_vector_create(l->space->layout, l->block, &l->image));
-  WEFT_TRY(weft_form_create_with(l->space, &l->conditions, NULL, &l->free_operator));
+  WEFT_TRY(weft_form_create_with(l->space, &l->conditions, false, &l->free_operator));
   WEFT_TRY(set_fixed(l, l->lifted));
   WEFT_TRY(weft_operator_apply(l->free_operator, l->lifted, l->image));
   WEFT_TRY(weft_vector_combine(1, b, -1, l->image, b));
@@ -123,7 +108,7 @@ static weft_status load(loading *l, const weft_form *form, weft_vector *b) {
   l->basis = weft_basis_values(&l->space->nodes, l->rule.count, l->rule.points);
   WEFT_TRY_ALL(l->space->context, integrate(l, b));
   WEFT_TRY(weft_halo_accumulate(b));
-  return l->conditions.fixed ? lift(l, b) : WEFT_OK;
+  return l->conditions.marks ? lift(l, b) : WEFT_OK;
 }
 
 weft_status weft_form_load(weft_space *space, const weft_form *form, weft_function source, void *data, weft_vector *b) {
@@ -135,7 +120,7 @@ weft_status weft_form_load(weft_space *space, const weft_form *form, weft_functi
   weft_operator_destroy(l.free_operator);
   weft_vector_destroy(l.image);
   weft_vector_destroy(l.lifted);
-  weft_vector_destroy(l.conditions.fixed);
+  weft_pool_free(&l.conditions.pool);
   weft_pool_free(&l.pool);
   return status;
 }

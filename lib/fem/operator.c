@@ -3,6 +3,7 @@
 
 #include "lib/fem/rules.h"
 #include "lib/linalg/operator.h"
+#include "lib/linalg/vector.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/ranks.h"
 
@@ -17,15 +18,18 @@ static weft_status diagonal(void *op, weft_vector *y) { return weft_form_submit(
 
 static weft_status mark_fixed(void *data, weft_vector *ones) {
   const weft_form_operator *op = data;
-  const size_t block = (size_t)weft_vector_block(ones);
   for (int index = 0; index < op->space->part_count; index++) {
     const weft_form_part *part = &op->parts[index];
-    const weft_boundary_row *rows = weft_form_array(part, part->arrays.rows);
-    double *owned = NULL;
-    WEFT_TRY(weft_vector_acquire(ones, index, WEFT_READ_WRITE, &owned, NULL));
-    for (int i = 0; i < part->arrays.owned_rows; i++)
-      if (rows[i].replaces) memset(owned + rows[i].node * block, 0, block * sizeof *owned);
-    weft_vector_release(ones, index);
+    const weft_form_clear_arguments arguments = {part->arrays.rows, part->arrays.owned_rows, weft_vector_block(ones)};
+    const struct starpu_data_descr buffers[] = {{part->data.handle, STARPU_R},
+                                                {weft_vector_owned(ones, index), STARPU_RW}};
+    if (arguments.count > 0)
+      WEFT_TRY(weft_submit(op->space->context, &(weft_task){.codelet = &weft_form_clear_codelet,
+                                                            .worker = weft_home(op->space->context, index),
+                                                            .arguments = &arguments,
+                                                            .arguments_size = sizeof arguments,
+                                                            .buffers = buffers,
+                                                            .buffer_count = WEFT_COUNT(buffers)}));
   }
   return WEFT_OK;
 }
@@ -127,8 +131,7 @@ static weft_status allocate(weft_space *space, const weft_conditions *conditions
   return WEFT_OK;
 }
 
-static weft_status build(weft_space *space, const weft_conditions *conditions, weft_vector *fixed,
-                         weft_form_operator **made) {
+static weft_status build(weft_space *space, const weft_conditions *conditions, bool fixes, weft_form_operator **made) {
   WEFT_TRY_ALL(space->context, allocate(space, conditions, made));
   weft_form_operator *op = *made;
   fill_rules(op, conditions->form);
@@ -137,10 +140,10 @@ static weft_status build(weft_space *space, const weft_conditions *conditions, w
   WEFT_CHECK(op->supports[0] || op->supports[1], WEFT_ERROR_UNSUPPORTED,
              "no kernel was compiled for this device that has degree %d in %dD, %d components and %d coefficients",
              space->nodes.count - 1, space->dimension, op->plans[0].components, op->plans[0].coefficient_count);
-  return weft_agree(space->context, weft_form_fill_parts(op, conditions, fixed));
+  return weft_agree(space->context, weft_form_fill_parts(op, conditions, fixes));
 }
 
-weft_status weft_form_create_with(weft_space *space, const weft_conditions *conditions, weft_vector *fixed,
+weft_status weft_form_create_with(weft_space *space, const weft_conditions *conditions, bool fixes,
                                   weft_operator **op) {
   const weft_physics *physics = conditions->form->physics;
   const weft_operator_methods methods = {apply,
@@ -149,10 +152,10 @@ weft_status weft_form_create_with(weft_space *space, const weft_conditions *cond
                                          .recordable = true,
                                          .takes_floats = true,
                                          .approximate_inverse = weft_multigrid_offer,
-                                         .mark_fixed = fixed ? mark_fixed : NULL,
+                                         .mark_fixed = fixes ? mark_fixed : NULL,
                                          .couples_columns = physics && physics->components > 1};
   weft_form_operator *made = NULL;
-  weft_status status = build(space, conditions, fixed, &made);
+  weft_status status = build(space, conditions, fixes, &made);
   if (status == WEFT_OK) status = weft_operator_create(space->layout, &methods, made, op);
   if (status == WEFT_OK && made)
     made->as_operator = *op;
@@ -169,8 +172,8 @@ weft_status weft_form_create_operator(weft_space *space, const weft_form *form, 
   WEFT_TRY_ALL(space->context, weft_form_check(form));
   weft_conditions conditions;
   weft_status status = weft_conditions_find(space, form, &conditions);
-  if (status == WEFT_OK) status = weft_form_create_with(space, &conditions, conditions.fixed, op);
-  weft_vector_destroy(conditions.fixed);
+  if (status == WEFT_OK) status = weft_form_create_with(space, &conditions, conditions.marks != NULL, op);
+  weft_pool_free(&conditions.pool);
   return status;
 }
 

@@ -41,18 +41,19 @@ static inline double *weft_form_coefficients(const weft_form_operator *op, int p
          weft_interleaved(slot, weft_form_coefficient_count(op), op->space->parts[part].plan.group);
 }
 
-/* Sets fixed[node] for a part's Dirichlet nodes, ghosts included. */
-void weft_form_find_fixed(const weft_form_operator *op, int part, bool *fixed);
+static inline int32_t weft_form_fixed_code(const weft_form_operator *op, int part, weft_local slot) {
+  const weft_form_arrays *arrays = &op->parts[part].arrays;
+  return arrays->has_fixed ? ((const int32_t *)weft_form_array(&op->parts[part], arrays->fixed))[slot] : 0;
+}
 
-/* Makes the operator of the conditions' form. Without `fixed` it leaves Dirichlet nodes free. Collective. */
-weft_status weft_form_create_with(weft_space *space, const weft_conditions *conditions, weft_vector *fixed,
-                                  weft_operator **op);
+/* Makes the operator of the conditions' form. Unless it `fixes` them, it leaves Dirichlet nodes free. Collective. */
+weft_status weft_form_create_with(weft_space *space, const weft_conditions *conditions, bool fixes, weft_operator **op);
 
 /* Fails unless the form's own fields are sound. */
 weft_status weft_form_check(const weft_form *form);
 
 /* Makes and fills the data of the operator's parts. Not collective. */
-weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *conditions, weft_vector *fixed);
+weft_status weft_form_fill_parts(weft_form_operator *op, const weft_conditions *conditions, bool fixes);
 
 /* The `approximate_inverse` method: multigrid, if it applies and pays. */
 weft_status weft_multigrid_offer(void *form, int block, weft_operator **inverse);

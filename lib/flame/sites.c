@@ -88,9 +88,7 @@ weft_status weft_grid_find_sites(weft_grid *grid) {
   weft_vector *sites = grid->vectors[WEFT_FLAME_SITES];
   survey s = {grid->flame->setup};
   weft_cell_weights(grid->space, s.weights);
-  const weft_status status = weft_conditions_find(grid->space, &grid->potential_form, &s.conditions);
-  weft_vector_destroy(s.conditions.fixed);
-  WEFT_TRY(status);
+  WEFT_TRY(weft_conditions_check(grid->space, &grid->potential_form, &s.conditions));
   WEFT_TRY_ALL(grid->flame->context, weft_space_visit_parallel(grid->space, sites, WEFT_READ_WRITE, survey_cell, &s));
   WEFT_TRY(weft_halo_accumulate_with(sites, &(weft_halo_options){.column_count = WEFT_SITE_STIFFNESS}));
   WEFT_TRY(weft_halo_accumulate_with(sites, &(weft_halo_options){WEFT_SITE_STIFFNESS, .reduction = WEFT_MAX}));

@@ -1,15 +1,28 @@
 /* Whether an operator's rows differ so much in size that the large ones hide the others in |b - A x|, as those of a
  * penalty or of another unit do, and the weights that even them out. */
+#include "codelets/vector/codelets.h"
 #include "lib/linalg/operator.h"
 #include "lib/linalg/solver.h"
 #include "lib/linalg/vector.h"
 
 #include <math.h>
 
+static weft_status find_diagonal(const weft_solver *solver, weft_vector *diagonal) {
+  const weft_known_diagonal known = solver->inverse ? solver->inverse->known : (weft_known_diagonal){0};
+  if (known.op != solver->op || known.version != solver->op->version || known.inverse->block != diagonal->block)
+    return weft_operator_diagonal(solver->op, diagonal);
+  WEFT_TRY(weft_pointwise_submit(&(weft_pointwise){.call = "weft_solver_create",
+                                                   .codelet = &weft_vector_copy_codelet,
+                                                   .operands = {{known.inverse, STARPU_R}, {diagonal, STARPU_W}},
+                                                   .any_vectors = true,
+                                                   .mixed = true}));
+  return weft_solver_invert(diagonal, diagonal);
+}
+
 /* Without a matrix, the diagonal stands for the row. Empty and fixed rows get 0. */
 static weft_status find_sizes(const weft_solver *solver, weft_vector *sizes) {
   weft_operator *op = solver->op;
-  WEFT_TRY(op->row_sizes ? op->row_sizes(op->data, sizes) : weft_operator_diagonal(op, sizes));
+  WEFT_TRY(op->row_sizes ? op->row_sizes(op->data, sizes) : find_diagonal(solver, sizes));
   return solver->is_free ? weft_vector_multiply(solver->is_free, sizes, sizes) : WEFT_OK;
 }
 

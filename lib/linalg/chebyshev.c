@@ -12,9 +12,6 @@
 
 enum { MAX_DEGREE = 10000 };
 
-/* Lanczos' method nears the largest eigenvalue from below, and the polynomial grows fast beyond its interval. */
-static const double MARGIN = 1.1;
-
 weft_status weft_smoother_submit(weft_type type, weft_pointwise step) {
   step.call = "a smoother";
   step.mixed = true;
@@ -116,10 +113,7 @@ static weft_status build(weft_chebyshev *c, int block) {
   WEFT_TRY(weft_vector_create_typed(layout, block, o->type, &c->image));
   WEFT_TRY(weft_vector_create_typed(layout, block, o->type, &c->spare));
   WEFT_TRY(invert_diagonal(c));
-  if (o->largest == 0) {
-    WEFT_TRY(weft_chebyshev_estimate(c, &o->largest));
-    o->largest *= MARGIN;
-  }
+  if (o->largest == 0) WEFT_TRY(weft_chebyshev_estimate(c));
   const weft_operator_methods methods = {apply, .recordable = c->op->methods.recordable, .type = o->type,
                                          .couples_columns = c->op->methods.couples_columns};
   return weft_operator_create(layout, &methods, c, &c->as_operator);

@@ -20,7 +20,8 @@ weft_status weft_chebyshev_steps(weft_chebyshev *chebyshev, weft_vector *b, weft
 /* Submits a codelet of codelets/smoother, whose vectors hold `type`. */
 weft_status weft_smoother_submit(weft_type type, weft_pointwise step);
 
-/* The largest eigenvalue of D^-1 A, from below. `spare` has the vector to start from. Collective. Waits. */
-weft_status weft_chebyshev_estimate(weft_chebyshev *chebyshev, double *largest);
+/* Sets the options' `largest` a little above the largest eigenvalue of D^-1 A. It starts from the `spare` vector of an
+ * iteration that is yet unused. Collective. Waits. */
+weft_status weft_chebyshev_estimate(weft_chebyshev *chebyshev);
 
 #endif

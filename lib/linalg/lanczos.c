@@ -10,6 +10,9 @@
 /* Enough to find a lone eigenvalue that is a quarter above the rest, among some hundred million. */
 enum { STEPS = 12 };
 
+/* The method nears the largest eigenvalue from below, and the polynomial grows fast beyond its interval. */
+static const double MARGIN = 1.1;
+
 typedef struct {
   weft_chebyshev *c;
   weft_vector *other;
@@ -74,13 +77,13 @@ static double bisect(const lanczos *l) {
   return high;
 }
 
-weft_status weft_chebyshev_estimate(weft_chebyshev *chebyshev, double *largest) {
+weft_status weft_chebyshev_estimate(weft_chebyshev *chebyshev) {
   lanczos l = {chebyshev};
   weft_layout *layout = chebyshev->op->layout;
   weft_status status = weft_vector_create_typed(layout, chebyshev->spare->block, chebyshev->options.type, &l.other);
   if (status == WEFT_OK) status = weft_scalar_create(layout->context, 2 * chebyshev->spare->block, &l.sums);
   if (status == WEFT_OK) status = iterate(&l);
-  *largest = bisect(&l);
+  chebyshev->options.largest = MARGIN * bisect(&l);
   weft_scalar_destroy(l.sums);
   weft_vector_destroy(l.other);
   return status;

@@ -39,6 +39,13 @@ void weft_pool_free(weft_pool *pool) {
   }
 }
 
+void weft_pool_take(weft_pool *pool, weft_pool *other) {
+  for (struct weft_pool_block *block; (block = other->blocks); pool->blocks = block) {
+    other->blocks = block->next;
+    block->next = pool->blocks;
+  }
+}
+
 weft_status weft_grow(void *pointer, size_t count, size_t *room, size_t item_size) {
   if (count < *room) return WEFT_OK;
   void *items = NULL;

@@ -15,6 +15,9 @@ void *weft_pool_allocate(weft_pool *pool, size_t count, size_t item_size);
 /* Frees every allocation and leaves the pool empty. The pool may itself lie in one of them. */
 void weft_pool_free(weft_pool *pool);
 
+/* Moves the allocations of `other` to `pool`. */
+void weft_pool_take(weft_pool *pool, weft_pool *other);
+
 /* Asks for huge pages under a large array that is not yet written. They cost a tenth as much to get. */
 enum { WEFT_HUGE_BUFFER = 4 << 20 };
 void weft_advise_huge_pages(void *memory, size_t bytes);

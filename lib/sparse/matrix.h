@@ -8,44 +8,75 @@
 
 #include <weft/matrix.h>
 
+/* A rank's values are numbered row by row, with rising columns. One without these bits begins an entry of the block on
+ * the part's own columns. */
+enum { WEFT_VALUE_GHOST = 1, WEFT_VALUE_REPEAT = 2 };
+
+/* Where a run of rows begins among the rank's values, and among the entries of each block. */
 typedef struct {
+  int64_t value, entries[WEFT_SIDES];
+} weft_value_run;
+
+typedef struct {
+  weft_pool pool;
   weft_block blocks[WEFT_SIDES], transposes[WEFT_SIDES]; /* by the side of x that their columns are on */
-  int64_t first_value, end_value;                        /* the part's among the rank's, in CSR order */
+  const uint8_t *kinds;                                  /* of the part's values, or NULL if all are 0 */
+  int run_count;
+  weft_value_run *runs; /* and the end */
 } weft_matrix_part;
 
 struct weft_matrix {
-  weft_pool pool;
+  weft_pool pool, order_pool;
   weft_context *context;
   weft_matrix_facts facts;
   weft_type_facts type;
   int part_count;
   weft_matrix_part *parts;
-  bool borrows_layouts, has_transpose;
-  int64_t *slots; /* for each value in CSR order: 2 slot + side */
+  bool borrows_layouts, has_transpose, from_triplets;
+  int32_t *order; /* see weft_matrix_source() */
 
-  /* Made from triplets. */
+  /* Made from triplets on several ranks. */
   weft_global triplet_count;
-  int *owners;    /* of each triplet given here */
-  int64_t *order; /* for each value in CSR order: its place among those that arrive here */
+  int *owners; /* of each triplet given here */
 };
+
+/* The place of a value among those that were given, or that arrived. CSR arrays may be too long for 32 bits, but their
+ * values move only within a row. */
+static inline int64_t weft_matrix_source(const weft_matrix *matrix, int64_t value) {
+  return (matrix->order ? matrix->order[value] : 0) + (matrix->from_triplets ? 0 : value);
+}
 
 static inline size_t weft_matrix_value_bytes(const weft_matrix *matrix) {
   return matrix->type.real_bytes * (size_t)matrix->type.width;
 }
 
 /* weft_matrix_create_csr() on layouts that the caller keeps, and that may be one. Their parts are ranges, in order of
- * rank and part, and the ghosts of `columns` include all that the rows need. */
+ * rank and part, and the ghosts of `columns` rise and include all that the rows need. The values are doubles, whatever
+ * the type. */
 weft_status weft_matrix_create_on(weft_layout *rows, weft_layout *columns, const weft_csr *csr, weft_matrix **matrix);
 
 /* An empty matrix. Collective; the type is checked. Destroy it even if this fails. */
 weft_status weft_matrix_allocate(weft_context *context, weft_type type, weft_matrix **matrix);
 
-/* Gives it the pattern of `csr`. Collective. */
-weft_status weft_matrix_shape(weft_matrix *matrix, const weft_csr *csr);
+/* As in weft_csr, but a value's column is at `stride` times its source. */
+typedef struct {
+  weft_global row_count, column_count;
+  const weft_global *starts, *columns;
+  size_t stride;
+} weft_pattern;
 
-/* Value i in CSR order starts `stride` order[i] bytes into `values`, or without an order, `stride` i. Not collective.
- */
-weft_status weft_matrix_fill(weft_matrix *matrix, const char *values, size_t stride);
+/* Collective. */
+weft_status weft_matrix_shape(weft_matrix *matrix, const weft_pattern *pattern);
+
+/* A value is `stride` bytes times its source after `first`. */
+typedef struct {
+  const char *first;
+  size_t stride;
+  bool doubles; /* even if the matrix holds floats */
+} weft_values;
+
+/* Not collective. */
+weft_status weft_matrix_fill(weft_matrix *matrix, weft_values values);
 
 /* Stores the transpose, unless it is. Collective. */
 weft_status weft_matrix_need_transpose(weft_matrix *matrix);

@@ -3,11 +3,11 @@
 
 #include "lib/comm/layout.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 #include "lib/sparse/matrix.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 static weft_status allocate_starts(weft_pool *pool, weft_division *division) {
@@ -62,12 +62,14 @@ weft_status weft_rows_reserve(weft_rows *rows, weft_global more) {
   double *values = reallocarray(rows->values, room, sizeof *values);
   if (values) rows->values = values;
   WEFT_CHECK(columns && values, WEFT_ERROR_MEMORY, "out of memory for %zu entries of a matrix", room);
+  weft_advise_huge_pages(columns, room * sizeof *columns);
+  weft_advise_huge_pages(values, room * sizeof *values);
   rows->room = (weft_global)room;
   return WEFT_OK;
 }
 
 /* Shell's method: most rows are short and nearly sorted, and qsort() would take most of a set-up. */
-static void sort_entries(weft_global *columns, double *values, weft_global count) {
+void weft_entries_sort(weft_global *columns, double *values, weft_global count) {
   weft_global gap = 1;
   while (40 * gap < count) gap = 3 * gap + 1;
   for (; gap > 0; gap /= 3)
@@ -84,34 +86,6 @@ static void sort_entries(weft_global *columns, double *values, weft_global count
     }
 }
 
-void weft_rows_sort(weft_rows *rows) {
-  weft_global from = rows->size = 0;
-  for (weft_local row = 0; row < rows->count; row++) {
-    const weft_global end = rows->starts[row + 1];
-    sort_entries(rows->columns + from, rows->values + from, end - from);
-    for (; from < end; from++)
-      if (rows->size > rows->starts[row] && rows->columns[rows->size - 1] == rows->columns[from])
-        rows->values[rows->size - 1] += rows->values[from];
-      else
-        weft_rows_push(rows, rows->columns[from], rows->values[from]);
-    rows->starts[row + 1] = rows->size;
-  }
-}
-
-void weft_rows_prune(weft_rows *rows, double fraction) {
-  weft_global from = rows->size = 0;
-  for (weft_local row = 0; row < rows->count; row++) {
-    const weft_global end = rows->starts[row + 1];
-    double largest = 0;
-    for (weft_global e = from; e < end; e++)
-      largest = fabs(rows->values[e]) > largest ? fabs(rows->values[e]) : largest;
-    for (; from < end; from++)
-      if (!(fabs(rows->values[from]) <= fraction * largest))
-        weft_rows_push(rows, rows->columns[from], rows->values[from]);
-    rows->starts[row + 1] = rows->size;
-  }
-}
-
 void weft_rows_free(weft_rows *rows) {
   free(rows->starts);
   free(rows->columns);
@@ -119,68 +93,54 @@ void weft_rows_free(weft_rows *rows) {
   *rows = (weft_rows){0};
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return (*(const weft_global *)a > *(const weft_global *)b) - (*(const weft_global *)a < *(const weft_global *)b);
-}
-
-/* Nearby rows have many of the same ghosts, so a small table of the latest ones spares most of the sorting. */
+/* A row's ghosts are at its ends. */
 weft_status weft_reach_extend(weft_reach *reach, const weft_rows *rows, weft_local first, weft_local end) {
-  enum { REMEMBERED = 1021 };
-  weft_global latest[REMEMBERED] = {0};
-  for (weft_global e = rows->starts[first]; e < rows->starts[end]; e++) {
-    const weft_global column = rows->columns[e];
-    if ((uint64_t)(column - reach->first) < (uint64_t)reach->count || latest[column % REMEMBERED] == column + 1)
-      continue;
-    latest[column % REMEMBERED] = column + 1;
-    WEFT_TRY(weft_grow(&reach->ghosts, reach->ghost_count, &reach->room, sizeof *reach->ghosts));
-    reach->ghosts[reach->ghost_count++] = column;
+  for (weft_local row = first; row < end; row++) {
+    weft_global low = rows->starts[row], high = rows->starts[row + 1];
+    while (low < high && !weft_reach_owns(reach, rows->columns[low]))
+      WEFT_TRY(weft_reach_add(reach, rows->columns[low++]));
+    while (low < high && !weft_reach_owns(reach, rows->columns[--high]))
+      WEFT_TRY(weft_reach_add(reach, rows->columns[high]));
   }
-  const size_t listed = reach->ghost_count;
-  if (listed > 0) qsort(reach->ghosts, listed, sizeof *reach->ghosts, compare_indices);
-  reach->ghost_count = 0;
-  for (size_t i = 0; i < listed; i++)
-    if (i == 0 || reach->ghosts[i] != reach->ghosts[i - 1]) reach->ghosts[reach->ghost_count++] = reach->ghosts[i];
-  WEFT_CHECK(reach->ghost_count <= INT32_MAX / 2, WEFT_ERROR_MEMORY, "a matrix has too many ghosts: use more ranks");
   return WEFT_OK;
 }
 
-static weft_status list_ghosts(int user_count, const weft_cut_rows *users, int part, weft_reach *reach) {
-  for (const weft_cut_rows *user = users; user < users + user_count; user++)
+typedef struct {
+  const weft_division *division;
+  int user_count;
+  const weft_cut_rows *users;
+  weft_reach reaches[WEFT_MAX_PARTS];
+} ghost_search;
+
+static weft_status list_ghosts(void *data, int part) {
+  ghost_search *s = data;
+  const weft_local *cuts = s->users->cuts;
+  weft_reach *reach = &s->reaches[part];
+  *reach = (weft_reach){s->division->first + cuts[part], cuts[part + 1] - cuts[part]};
+  for (const weft_cut_rows *user = s->users; user < s->users + s->user_count && reach->count < s->division->total;
+       user++)
     WEFT_TRY(weft_reach_extend(reach, user->rows, user->cuts[part], user->cuts[part + 1]));
+  weft_reach_sort(reach);
   return WEFT_OK;
 }
 
 weft_status weft_rows_create_layout(const weft_division *division, int user_count, const weft_cut_rows *users,
                                     weft_layout **layout) {
   weft_context *context = division->context;
-  weft_layout_part parts[WEFT_MAX_PARTS] = {{0}};
-  weft_status status = WEFT_OK;
-  for (int p = 0; p < context->part_count; p++) {
-    weft_reach reach = {division->first + users->cuts[p], users->cuts[p + 1] - users->cuts[p]};
-    if (status == WEFT_OK) status = list_ghosts(user_count, users, p, &reach);
-    parts[p] = (weft_layout_part){reach.first, reach.count, (weft_local)reach.ghost_count, reach.ghosts};
-  }
-  status = weft_agree(context, status);
+  ghost_search s = {division, user_count, users};
+  weft_layout_part parts[WEFT_MAX_PARTS];
+  weft_status status = weft_agree(context, weft_parallel(context, context->part_count, list_ghosts, &s));
+  for (int p = 0; p < context->part_count; p++)
+    parts[p] =
+        (weft_layout_part){s.reaches[p].first, s.reaches[p].count, s.reaches[p].ghost_count, s.reaches[p].ghosts};
   if (status == WEFT_OK) status = weft_layout_create(context, context->part_count, parts, layout);
-  for (int p = 0; p < context->part_count; p++) free((void *)parts[p].ghosts);
+  for (int p = 0; p < context->part_count; p++) weft_reach_free(&s.reaches[p]);
   return status;
-}
-
-static weft_status round_values(const weft_rows *rows, weft_pool *pool, weft_csr *csr) {
-  float *values = NULL;
-  WEFT_NEW(pool, values, rows->size);
-  for (weft_global e = 0; e < rows->size; e++) values[e] = (float)rows->values[e];
-  csr->values = values;
-  return WEFT_OK;
 }
 
 weft_status weft_rows_to_matrix(const weft_rows *rows, weft_type type, weft_layout *row_layout,
                                 weft_layout *column_layout, weft_matrix **matrix) {
   weft_csr csr = {rows->count, 0, rows->starts, rows->columns, rows->values, type};
   for (int p = 0; p < column_layout->part_count; p++) csr.column_count += column_layout->parts[p].owned_count;
-  weft_pool pool = {0};
-  weft_status status = weft_agree(row_layout->context, type == WEFT_FLOAT ? round_values(rows, &pool, &csr) : WEFT_OK);
-  if (status == WEFT_OK) status = weft_matrix_create_on(row_layout, column_layout, &csr, matrix);
-  weft_pool_free(&pool);
-  return status;
+  return weft_matrix_create_on(row_layout, column_layout, &csr, matrix);
 }

@@ -79,6 +79,21 @@ static weft_status take_arrived(collection *c, bool counting) {
   return WEFT_OK;
 }
 
+/* Gives each row rising columns, and sums repeats. */
+static void sort_rows(weft_rows *rows) {
+  weft_global from = rows->size = 0;
+  for (weft_local row = 0; row < rows->count; row++) {
+    const weft_global end = rows->starts[row + 1];
+    weft_entries_sort(rows->columns + from, rows->values + from, end - from);
+    for (; from < end; from++)
+      if (rows->size > rows->starts[row] && rows->columns[rows->size - 1] == rows->columns[from])
+        rows->values[rows->size - 1] += rows->values[from];
+      else
+        weft_rows_push(rows, rows->columns[from], rows->values[from]);
+    rows->starts[row + 1] = rows->size;
+  }
+}
+
 static weft_status fill_sum(collection *c) {
   weft_rows *sum = c->sum;
   WEFT_TRY(take_arrived(c, true));
@@ -87,7 +102,7 @@ static weft_status fill_sum(collection *c) {
   WEFT_TRY(take_pieces(c, false));
   WEFT_TRY(take_arrived(c, false));
   sum->count = c->division->count;
-  weft_rows_sort(sum);
+  sort_rows(sum);
   return WEFT_OK;
 }
 
@@ -101,108 +116,72 @@ weft_status weft_rows_collect(const weft_piece *pieces, int piece_count, bool tr
   return status;
 }
 
-/* b[0] has this rank's rows of b, and b[1] those of the ghosts among a's columns. */
-typedef struct {
-  weft_pool pool;
-  const weft_rows *a, *b[2];
-  weft_rows fetched;
-  weft_reach inner, outer;
-  post requests, replies;
-  weft_local *places[2]; /* of b's columns */
-  weft_global *indices, *latest;
-} multiplication;
-
-static weft_local place_in(const weft_reach *reach, weft_global index) {
-  if ((uint64_t)(index - reach->first) < (uint64_t)reach->count) return (weft_local)(index - reach->first);
-  size_t low = 0;
-  for (size_t count = reach->ghost_count; count > 1; count -= count / 2)
-    low += reach->ghosts[low + count / 2] <= index ? count / 2 : 0;
-  return reach->count + (weft_local)low;
-}
-
-static weft_status request_rows(multiplication *m, const weft_division *inner) {
-  WEFT_TRY(weft_reach_extend(&m->inner, m->a, 0, m->a->count));
-  for (size_t i = 0; i < m->inner.ghost_count; i++)
-    WEFT_TRY(post_entry(&m->requests, (entry){weft_division_owner(inner, m->inner.ghosts[i]), m->inner.ghosts[i]}));
+static weft_status request_rows(const weft_rows *a, const weft_division *inner, weft_reach *reach, post *requests) {
+  if (inner->count < inner->total) WEFT_TRY(weft_reach_extend(reach, a, 0, a->count));
+  weft_reach_sort(reach);
+  for (weft_local i = 0; i < reach->ghost_count; i++)
+    WEFT_TRY(post_entry(requests, (entry){weft_division_owner(inner, reach->ghosts[i]), reach->ghosts[i]}));
   return WEFT_OK;
 }
 
-static weft_status reply(multiplication *m) {
-  const entry *requests = m->requests.arrived.items;
-  const weft_rows *b = m->b[0];
-  for (size_t i = 0; i < m->requests.arrived.count; i++) {
-    const weft_global *start = b->starts + (requests[i].row - m->inner.first);
+static weft_status reply(const weft_factor *factor, weft_records requests, post *replies) {
+  const weft_rows *b = factor->own;
+  for (const entry *request = requests.items; request < (const entry *)requests.items + requests.count; request++) {
+    const weft_global *start = b->starts + (request->row - factor->reach.first);
     for (weft_global e = start[0]; e < start[1]; e++)
-      WEFT_TRY(post_entry(&m->replies, (entry){requests[i].rank, requests[i].row, b->columns[e], b->values[e]}));
+      WEFT_TRY(post_entry(replies, (entry){request->rank, request->row, b->columns[e], b->values[e]}));
   }
   return WEFT_OK;
 }
 
 /* The ghosts rise, and so do their owners, so the replies come in order. */
-static weft_status store_replies(multiplication *m) {
-  const entry *next = m->replies.arrived.items, *end = next + m->replies.arrived.count;
-  WEFT_TRY(weft_rows_begin(&m->fetched, (weft_global)m->inner.ghost_count));
-  WEFT_TRY(weft_rows_reserve(&m->fetched, end - next));
-  for (size_t i = 0; i < m->inner.ghost_count; i++) {
-    for (; next < end && next->row == m->inner.ghosts[i]; next++)
-      weft_rows_push(&m->fetched, next->column, next->value);
-    weft_rows_end_row(&m->fetched);
+static weft_status store_replies(weft_records replies, weft_factor *factor) {
+  const entry *next = replies.items, *end = next + replies.count;
+  WEFT_TRY(weft_rows_begin(&factor->fetched, factor->reach.ghost_count));
+  WEFT_TRY(weft_rows_reserve(&factor->fetched, end - next));
+  for (weft_local i = 0; i < factor->reach.ghost_count; i++) {
+    for (; next < end && next->row == factor->reach.ghosts[i]; next++)
+      weft_rows_push(&factor->fetched, next->column, next->value);
+    weft_rows_end_row(&factor->fetched);
   }
   return WEFT_OK;
 }
 
-static weft_status place_columns(multiplication *m) {
-  for (int side = 0; side < 2; side++) WEFT_TRY(weft_reach_extend(&m->outer, m->b[side], 0, m->b[side]->count));
-  for (int side = 0; side < 2; side++) {
-    WEFT_NEW(&m->pool, m->places[side], m->b[side]->size);
-    for (weft_global e = 0; e < m->b[side]->size; e++) m->places[side][e] = place_in(&m->outer, m->b[side]->columns[e]);
-  }
-  const weft_local owned = m->outer.count, count = owned + (weft_local)m->outer.ghost_count;
-  WEFT_NEW(&m->pool, m->latest, count);
-  WEFT_NEW(&m->pool, m->indices, count);
-  for (weft_local i = 0; i < count; i++) m->indices[i] = i < owned ? m->outer.first + i : m->outer.ghosts[i - owned];
+weft_status weft_factor_fetch(const weft_rows *a, const weft_division *inner, const weft_rows *b, weft_factor *factor) {
+  post requests = {0}, replies = {0};
+  *factor = (weft_factor){b, {inner->first, inner->count}};
+  weft_status status = deliver(inner->context, request_rows(a, inner, &factor->reach, &requests), &requests);
+  if (status == WEFT_OK) status = deliver(inner->context, reply(factor, requests.arrived, &replies), &replies);
+  if (status == WEFT_OK) status = weft_agree(inner->context, store_replies(replies.arrived, factor));
+  post_free(&requests);
+  post_free(&replies);
+  return status;
+}
+
+void weft_factor_free(weft_factor *factor) {
+  weft_reach_free(&factor->reach);
+  weft_rows_free(&factor->fetched);
+}
+
+typedef struct {
+  const weft_rows *a;
+  weft_factor b;
+} multiplication;
+
+/* Gustavson's method: a row of the product is a sum of rows of b. */
+static weft_status multiply_row(const void *data, weft_local row, weft_row_writer *writer) {
+  const multiplication *m = data;
+  for (weft_global e = m->a->starts[row], end = m->a->starts[row + 1]; e < end; e++)
+    WEFT_TRY(weft_row_add_product(writer, &m->b, m->a->columns[e], m->a->values[e]));
   return WEFT_OK;
 }
 
-/* Gustavson's method: a row of the product is a sum of rows of b. The copy of `product` stays in registers. */
-static void multiply_row(const multiplication *m, weft_local row, weft_rows *product) {
-  weft_rows sum = *product;
-  for (weft_global e = m->a->starts[row], end = m->a->starts[row + 1]; e < end; e++) {
-    const double factor = m->a->values[e];
-    const weft_local place = place_in(&m->inner, m->a->columns[e]), side = place >= m->inner.count;
-    const weft_global *start = m->b[side]->starts + (place - side * m->inner.count);
-    const weft_local *places = m->places[side];
-    const double *values = m->b[side]->values;
-    for (weft_global f = start[0], stop = start[1]; f < stop; f++)
-      weft_rows_add(&sum, m->latest, m->indices, places[f], factor * values[f]);
-  }
-  weft_rows_end_row(&sum);
-  *product = sum;
-}
-
-static weft_status multiply_rows(multiplication *m, weft_rows *product) {
-  WEFT_TRY(store_replies(m));
-  WEFT_TRY(place_columns(m));
-  WEFT_TRY(weft_rows_begin(product, m->a->count));
-  for (weft_local row = 0; row < m->a->count; row++) {
-    WEFT_TRY(weft_rows_reserve(product, m->outer.count + (weft_global)m->outer.ghost_count));
-    multiply_row(m, row, product);
-  }
-  return WEFT_OK;
-}
-
-weft_status weft_rows_multiply(const weft_rows *a, const weft_division *inner, const weft_rows *b,
-                               const weft_division *outer, weft_rows *product) {
-  multiplication m = {
-      .a = a, .b = {b, &m.fetched}, .inner = {inner->first, inner->count}, .outer = {outer->first, outer->count}};
-  weft_status status = deliver(inner->context, request_rows(&m, inner), &m.requests);
-  if (status == WEFT_OK) status = deliver(inner->context, reply(&m), &m.replies);
-  if (status == WEFT_OK) status = weft_agree(inner->context, multiply_rows(&m, product));
-  post_free(&m.requests);
-  post_free(&m.replies);
-  free(m.inner.ghosts);
-  free(m.outer.ghosts);
-  weft_rows_free(&m.fetched);
-  weft_pool_free(&m.pool);
+weft_status weft_rows_multiply(const weft_rows *a, const weft_division *inner, const weft_rows *b, bool sorts,
+                               weft_rows *product) {
+  multiplication m = {a};
+  const weft_row_source source = {multiply_row, &m, a->size * (1 + b->size / (b->count + 1)), sorts};
+  weft_status status = weft_factor_fetch(a, inner, b, &m.b);
+  if (status == WEFT_OK) status = weft_agree(inner->context, weft_rows_make(inner->context, source, a->count, product));
+  weft_factor_free(&m.b);
   return status;
 }

@@ -2,9 +2,11 @@
  * column indices that are short or absent. */
 #include "lib/sparse/slicer.h"
 
+#include "lib/runtime/parallel.h"
+
 #include <string.h>
 
-enum { LONGEST_PIECE = 512 };
+enum { LONGEST_PIECE = 512, LARGEST_TEAM = 16, MOST_GPU_STEPS = 128 /* of a thread */ };
 _Static_assert(LONGEST_PIECE * 2 <= WEFT_CPU_MOST_STEPS,
                "a piece may be half as long again, and a slice a quarter more");
 
@@ -19,20 +21,21 @@ static int32_t pieces_of(const slicer *s, int64_t length) {
 static weft_status cut_rows(slicer *s, bool skips_empty) {
   const weft_block *block = s->block;
   weft_sliced_shape *shape = &s->block->shape;
+  const weft_local rows = skips_empty && block->starts[block->row_count] == 0 ? 0 : block->row_count;
   int64_t count = 0;
-  for (weft_local row = 0; row < block->row_count; row++)
+  for (weft_local row = 0; row < rows; row++)
     count += skips_empty && row_length(block, row) == 0 ? 0 : pieces_of(s, row_length(block, row));
   WEFT_CHECK(count <= INT32_MAX - s->lanes, WEFT_ERROR_MEMORY,
              "a part of the matrix is too large: use more parts or ranks");
   WEFT_NEW(&s->pool, s->pieces, count + s->lanes);
-  for (weft_local row = 0; row < block->row_count; row++) {
+  for (weft_local row = 0; row < rows; row++) {
     const int64_t length = row_length(block, row);
     const int32_t pieces = skips_empty && length == 0 ? 0 : pieces_of(s, length);
-    for (int32_t p = 0; p < pieces; p++) {
+    if (pieces == 1) s->pieces[shape->piece_count++] = (piece){block->starts[row], (int32_t)length, row};
+    for (int32_t p = 0; pieces > 1 && p < pieces; p++) {
       const int64_t first = length * p / pieces;
       s->pieces[shape->piece_count++] =
-          (piece){block->starts[row] + first, (int32_t)(length * (p + 1) / pieces - first),
-                  pieces > 1 ? ~shape->spill_count++ : row};
+          (piece){block->starts[row] + first, (int32_t)(length * (p + 1) / pieces - first), ~shape->spill_count++};
     }
     shape->long_row_count += pieces > 1;
     if (pieces > shape->most_pieces) shape->most_pieces = pieces;
@@ -55,33 +58,54 @@ static bool same_shape(const slicer *s, piece a, piece b) {
  * reach outside x. With `bases`, it lays the slice out too. */
 static int merge_diagonals(const slicer *s, const piece *lanes, int most, int32_t *bases, int64_t first_step) {
   const weft_local *columns = s->block->columns;
+  const int count = s->lanes;
   int used[WEFT_GPU_SLICE] = {0};
-  for (int step = 0;; step++) {
-    int32_t base = INT32_MAX;
-    for (int lane = 0; lane < s->lanes; lane++)
-      if (used[lane] < lanes[lane].length && columns[lanes[lane].first + used[lane]] - lane < base)
-        base = columns[lanes[lane].first + used[lane]] - lane;
-    if (base == INT32_MAX) return step;
-    if (step == most || base < 0 || base > s->block->column_count - s->lanes) return -1;
+  int32_t heads[WEFT_GPU_SLICE], base = INT32_MAX;
+  for (int lane = 0; lane < count; lane++) {
+    heads[lane] = lanes[lane].length > 0 ? columns[lanes[lane].first] - lane : INT32_MAX;
+    base = heads[lane] < base ? heads[lane] : base;
+  }
+  int step = 0;
+  for (int32_t next = INT32_MAX; base != INT32_MAX; step++, base = next, next = INT32_MAX) {
+    if (base < 0 || base > s->block->column_count - count) return -1;
     if (bases) bases[first_step + step] = base;
-    for (int lane = 0; lane < s->lanes; lane++) {
-      if (used[lane] == lanes[lane].length || columns[lanes[lane].first + used[lane]] - lane != base) continue;
-      if (bases) s->block->slots[lanes[lane].first + used[lane]] = (first_step + step) * s->lanes + lane;
-      used[lane]++;
+    for (int lane = 0; lane < count; lane++) {
+      const piece p = lanes[lane];
+      if (heads[lane] == base) {
+        if (bases) s->block->slots[p.first + used[lane]] = (first_step + step) * count + lane;
+        heads[lane] = ++used[lane] < p.length ? columns[p.first + used[lane]] - lane : INT32_MAX;
+      }
+      if (step + 1 + p.length - used[lane] > most) return -1;
+      next = heads[lane] < next ? heads[lane] : next;
     }
+  }
+  return step;
+}
+
+static void find_lowest(const slicer *s, const piece *lanes, int steps, int32_t *lowest) {
+  for (int step = 0; step < steps; step++) lowest[step] = INT32_MAX;
+  for (const piece *p = lanes; p < lanes + s->lanes; p++) {
+    const weft_local *columns = s->block->columns + p->first;
+    for (int step = 0, length = p->length; step < length; step++)
+      lowest[step] = columns[step] < lowest[step] ? columns[step] : lowest[step];
   }
 }
 
-static weft_local step_range(const slicer *s, const piece *lanes, int step, weft_local *lowest) {
-  weft_local highest = 0;
-  *lowest = INT32_MAX;
+/* Whether the columns of each step are within 16 bits of each other. Often all of the slice's are. */
+static bool is_narrow(const slicer *s, const piece *lanes, int steps) {
+  const weft_local *columns = s->block->columns;
+  weft_local low = INT32_MAX, high = 0;
   for (const piece *p = lanes; p < lanes + s->lanes; p++) {
-    if (step >= p->length) continue;
-    const weft_local column = s->block->columns[p->first + step];
-    *lowest = column < *lowest ? column : *lowest;
-    highest = column > highest ? column : highest;
+    if (p->length > 0 && columns[p->first] < low) low = columns[p->first];
+    if (p->length > 0 && columns[p->first + p->length - 1] > high) high = columns[p->first + p->length - 1];
   }
-  return highest - *lowest;
+  if (high - low <= UINT16_MAX) return true;
+  int32_t lowest[2 * LARGEST_TEAM * MOST_GPU_STEPS];
+  find_lowest(s, lanes, steps, lowest);
+  for (const piece *p = lanes; p < lanes + s->lanes; p++)
+    for (int step = 0; step < p->length && step < steps; step++)
+      if (columns[p->first + step] - lowest[step] > UINT16_MAX) return false;
+  return true;
 }
 
 static weft_local shift_of(const slicer *s, const piece *lanes, int lane) {
@@ -104,19 +128,26 @@ static weft_slice choose_kind(const slicer *s, const piece *lanes) {
   }
   const int diagonals = merge_diagonals(s, lanes, longest + longest / 4, NULL, 0);
   if (diagonals >= 0) return (weft_slice){.steps = (uint16_t)diagonals, .kind = WEFT_SLICE_CONSECUTIVE};
-  weft_local lowest = 0;
-  for (int step = 0; step < longest; step++)
-    if (step_range(s, lanes, step, &lowest) > UINT16_MAX)
-      return (weft_slice){.steps = longest, .kind = WEFT_SLICE_WIDE};
-  return (weft_slice){.steps = longest, .kind = WEFT_SLICE_SHORT};
+  return (weft_slice){.steps = longest, .kind = is_narrow(s, lanes, longest) ? WEFT_SLICE_SHORT : WEFT_SLICE_WIDE};
+}
+
+static weft_status choose_run(void *data, int64_t first, int64_t end) {
+  const slicer *s = data;
+  for (int64_t i = first; i < end; i++) s->slices[i] = choose_kind(s, s->pieces + i * s->lanes);
+  return WEFT_OK;
+}
+
+static weft_status for_slices(slicer *s, weft_run_work *work) {
+  const int64_t grain = weft_rows_in_run(s->slice_count, s->block->starts[s->block->row_count]);
+  return weft_parallel_runs(s->context, s->slice_count, grain, work, s);
 }
 
 static weft_status choose_kinds(slicer *s) {
   WEFT_NEW(&s->pool, s->slices, s->slice_count);
+  WEFT_TRY(for_slices(s, choose_run));
   for (weft_slice *slice = s->slices; slice < s->slices + s->slice_count; slice++) {
     WEFT_CHECK(s->offset_units <= UINT32_MAX, WEFT_ERROR_MEMORY,
                "a part of the matrix is too large: use more parts or ranks");
-    *slice = choose_kind(s, s->pieces + (slice - s->slices) * s->lanes);
     slice->first_step = s->step_count;
     slice->offsets = (uint32_t)s->offset_units;
     s->step_count += slice->steps;
@@ -126,43 +157,60 @@ static weft_status choose_kinds(slicer *s) {
   return WEFT_OK;
 }
 
-static void lay_uniform(const slicer *s, weft_slice slice, const piece *lanes, int32_t *bases, int32_t *shifts) {
-  memcpy(bases + slice.first_step, s->block->columns + lanes[0].first, slice.steps * sizeof *bases);
-  for (int lane = 0; lane < s->lanes; lane++) {
-    if (slice.kind == WEFT_SLICE_SHIFTED) shifts[lane] = shift_of(s, lanes, lane);
-    for (int step = 0; step < slice.steps; step++)
-      s->block->slots[lanes[lane].first + step] = (slice.first_step + step) * s->lanes + lane;
+static void lay_slots(const slicer *s, weft_slice slice, const piece *lanes) {
+  const int count = s->lanes;
+  for (int lane = 0; lane < count; lane++) {
+    int64_t *slots = s->block->slots + lanes[lane].first;
+    for (int step = 0, length = lanes[lane].length; step < length; step++)
+      slots[step] = (slice.first_step + step) * count + lane;
   }
 }
 
 /* Padding reads the step's lowest column, which is cached anyway. */
-static void lay_slice(const slicer *s, weft_slice slice, const piece *lanes, int32_t *bases, uint16_t *offsets) {
-  offsets += (int64_t)slice.offsets * s->lanes;
-  if (slice.kind <= WEFT_SLICE_SHIFTED) {
-    if (is_uniform(s, lanes))
-      lay_uniform(s, slice, lanes, bases, (int32_t *)offsets);
+static void lay_offsets(const slicer *s, weft_slice slice, const piece *lanes, int32_t *bases, uint16_t *offsets) {
+  const int count = s->lanes;
+  find_lowest(s, lanes, slice.steps, bases);
+  for (int lane = 0; lane < count; lane++) {
+    const weft_local *columns = s->block->columns + lanes[lane].first;
+    const int length = lanes[lane].length;
+    if (slice.kind == WEFT_SLICE_SHORT)
+      for (int step = 0; step < length; step++) offsets[step * count + lane] = (uint16_t)(columns[step] - bases[step]);
     else
-      merge_diagonals(s, lanes, slice.steps, bases, slice.first_step);
+      for (int step = 0; step < slice.steps; step++)
+        ((int32_t *)offsets)[step * count + lane] = step < length ? columns[step] : bases[step];
+  }
+}
+
+static void lay_slice(const slicer *s, weft_slice slice, const piece *lanes, int32_t *bases, uint16_t *offsets) {
+  if (slice.kind == WEFT_SLICE_CONSECUTIVE && !is_uniform(s, lanes)) {
+    merge_diagonals(s, lanes, slice.steps, bases, slice.first_step);
     return;
   }
-  for (int step = 0; step < slice.steps; step++) {
-    int32_t *base = &bases[slice.first_step + step];
-    step_range(s, lanes, step, base);
-    for (int lane = 0; lane < s->lanes; lane++) {
-      const bool stored = step < lanes[lane].length;
-      const weft_local column = stored ? s->block->columns[lanes[lane].first + step] : *base;
-      if (stored) s->block->slots[lanes[lane].first + step] = (slice.first_step + step) * s->lanes + lane;
-      if (slice.kind == WEFT_SLICE_SHORT)
-        offsets[step * s->lanes + lane] = (uint16_t)(column - *base);
-      else
-        ((int32_t *)offsets)[step * s->lanes + lane] = column;
-    }
-  }
+  lay_slots(s, slice, lanes);
+  if (slice.kind > WEFT_SLICE_SHIFTED)
+    lay_offsets(s, slice, lanes, bases + slice.first_step, offsets);
+  else
+    memcpy(bases + slice.first_step, s->block->columns + lanes[0].first, slice.steps * sizeof *bases);
+  for (int lane = 0; slice.kind == WEFT_SLICE_SHIFTED && lane < s->lanes; lane++)
+    ((int32_t *)offsets)[lane] = shift_of(s, lanes, lane);
+}
+
+static weft_status lay_run(void *data, int64_t first, int64_t end) {
+  const slicer *s = data;
+  const weft_sliced_shape *shape = &s->block->shape;
+  char *structure = s->block->structure.host;
+  memcpy((weft_slice *)structure + first, s->slices + first, (size_t)(end - first) * sizeof(weft_slice));
+  for (int64_t i = first; i < end; i++)
+    lay_slice(s, s->slices[i], s->pieces + i * s->lanes, (int32_t *)(structure + shape->bases),
+              (uint16_t *)(structure + shape->offsets) + (int64_t)s->slices[i].offsets * s->lanes);
+  for (int64_t p = first * s->lanes; shape->targets && p < end * s->lanes && p < shape->piece_count; p++)
+    ((int32_t *)(structure + shape->targets))[p] = s->pieces[p].target;
+  return WEFT_OK;
 }
 
 static void list_long_rows(const slicer *s, weft_long_row *long_rows, int32_t *spill_rows) {
   int32_t spilled = 0;
-  for (weft_local row = 0; row < s->block->row_count; row++) {
+  for (weft_local row = 0; spilled < s->block->shape.spill_count; row++) {
     const int32_t pieces = pieces_of(s, row_length(s->block, row));
     if (pieces > 1) *long_rows++ = (weft_long_row){row, spilled, pieces};
     for (int32_t p = 0; pieces > 1 && p < pieces; p++) spill_rows[spilled++] = row;
@@ -176,7 +224,7 @@ static int64_t reserve(int64_t *lines, int64_t count, size_t size) {
   return start;
 }
 
-static weft_status write_structure(weft_context *context, const slicer *s) {
+static weft_status write_structure(slicer *s) {
   weft_block *block = s->block;
   weft_sliced_shape *shape = &block->shape;
   int64_t lines = 0;
@@ -186,29 +234,23 @@ static weft_status write_structure(weft_context *context, const slicer *s) {
   shape->targets = s->in_order ? 0 : reserve(&lines, shape->piece_count, sizeof(int32_t));
   shape->spill_rows = reserve(&lines, shape->spill_count, sizeof(int32_t));
   shape->long_rows = reserve(&lines, shape->long_row_count, sizeof(weft_long_row));
-  WEFT_TRY(weft_buffer_create(context, WEFT_BUFFER_CONSTANT, (size_t)lines, 128, &block->structure));
+  WEFT_TRY(weft_buffer_create(s->context, WEFT_BUFFER_CONSTANT, (size_t)lines, 128, &block->structure));
   WEFT_NEW(&block->pool, block->slots, block->starts[block->row_count]);
   char *structure = block->structure.host;
-  memcpy(structure, s->slices, (size_t)s->slice_count * sizeof(weft_slice));
-  for (int64_t i = 0; i < s->slice_count; i++)
-    lay_slice(s, s->slices[i], s->pieces + i * s->lanes, (int32_t *)(structure + shape->bases),
-              (uint16_t *)(structure + shape->offsets));
-  for (int32_t p = 0; shape->targets && p < shape->piece_count; p++)
-    ((int32_t *)(structure + shape->targets))[p] = s->pieces[p].target;
   list_long_rows(s, (weft_long_row *)(structure + shape->long_rows), (int32_t *)(structure + shape->spill_rows));
-  return WEFT_OK;
+  return for_slices(s, lay_run);
 }
 
-static weft_status slice(weft_context *context, slicer *s, bool skips_empty, size_t value_bytes) {
+static weft_status slice(slicer *s, bool skips_empty, size_t value_bytes) {
   WEFT_TRY(cut_rows(s, skips_empty));
   WEFT_TRY(weft_sort_if_ragged(s));
   WEFT_TRY(choose_kinds(s));
   /* Rows that were sorted and need indices find their x in the cache only if one multiprocessor has their neighbours.
    */
   s->block->shape.together = !s->in_order && s->stretch > 512 && 2 * s->offset_units > s->step_count ? 512 : 128;
-  WEFT_TRY(write_structure(context, s));
+  WEFT_TRY(write_structure(s));
   s->block->slot_count = s->step_count * s->lanes;
-  return weft_buffer_create(context, WEFT_BUFFER_PLAIN, (size_t)s->step_count, (size_t)s->lanes * value_bytes,
+  return weft_buffer_create(s->context, WEFT_BUFFER_PLAIN, (size_t)s->step_count, (size_t)s->lanes * value_bytes,
                             &s->block->values);
 }
 
@@ -220,19 +262,20 @@ static void fit_gpu(slicer *s, bool skips_empty) {
   for (weft_local row = 0; row < block->row_count; row++) rows += !skips_empty || row_length(block, row) > 0;
   int team = 1;
   /* A thread keeps at least 3.5 steps, or 3 while all the threads still fit on the GPU at once. */
-  while (team < 16 && rows * team < 1000000 && entries >= (rows * team <= 60000 ? 6 : 7) * rows * team) team *= 2;
+  while (team < LARGEST_TEAM && rows * team < 1000000 && entries >= (rows * team <= 60000 ? 6 : 7) * rows * team)
+    team *= 2;
   block->shape.team = team;
   block->shape.is_small = entries < 4000000;
   s->lanes = WEFT_GPU_SLICE;
-  s->longest = team * (block->shape.is_small ? 8 : least(16 + entries / 1000000, 128));
+  s->longest = team * (block->shape.is_small ? 8 : least(16 + entries / 1000000, MOST_GPU_STEPS));
   s->stretch = rows < 500000 ? 256 : 1024;
 }
 
 weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empty, size_t value_bytes,
                              weft_block *block) {
-  slicer s = {.block = block, .lanes = WEFT_CPU_SLICE, .longest = LONGEST_PIECE, .stretch = 128};
+  slicer s = {.context = context, .block = block, .lanes = WEFT_CPU_SLICE, .longest = LONGEST_PIECE, .stretch = 128};
   if (on_gpu) fit_gpu(&s, skips_empty);
-  const weft_status status = slice(context, &s, skips_empty, value_bytes);
+  const weft_status status = slice(&s, skips_empty, value_bytes);
   weft_pool_free(&s.pool);
   return status;
 }

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   weft_pool pool;
+  weft_context *context;
   weft_block *block;
   int lanes;
   int longest;

@@ -1,6 +1,8 @@
 /* Orders a block's pieces so that those of a slice have the same length, and if possible the same shape. */
 #include "lib/sparse/slicer.h"
 
+#include "lib/runtime/parallel.h"
+
 #include <string.h>
 
 enum { SORTING_WINDOW = 4096 };
@@ -75,13 +77,20 @@ static void sort_window(const slicer *s, sorter *room, piece *pieces, int count)
   }
 }
 
+static weft_status sort_windows(void *data, int64_t first, int64_t end) {
+  const slicer *s = data;
+  weft_pool pool = {0};
+  sorter *room = NULL;
+  WEFT_NEW(&pool, room, 1);
+  for (; first < end; first += SORTING_WINDOW)
+    sort_window(s, room, s->pieces + first, least(end - first, SORTING_WINDOW));
+  weft_pool_free(&pool);
+  return WEFT_OK;
+}
+
 weft_status weft_sort_if_ragged(slicer *s) {
   const int64_t count = s->block->shape.piece_count;
   if (!is_ragged(s, s->pieces, count, 10)) return WEFT_OK;
   s->in_order = false;
-  sorter *room = NULL;
-  WEFT_NEW(&s->pool, room, 1);
-  for (int64_t first = 0; first < count; first += SORTING_WINDOW)
-    sort_window(s, room, s->pieces + first, least(count - first, SORTING_WINDOW));
-  return WEFT_OK;
+  return weft_parallel_runs(s->context, count, 4L * SORTING_WINDOW, sort_windows, s);
 }

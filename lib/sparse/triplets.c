@@ -1,6 +1,8 @@
 /* Matrices from triplets, which travel to the ranks that own their rows; and new values, which take the same way. */
 #include "lib/comm/route.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/group.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 #include "lib/sparse/matrix.h"
 
@@ -14,23 +16,37 @@ typedef struct {
 
 enum { VALUE_OFFSET = 8 }; /* in a record, after the rank */
 
-/* The places of the entries that a rank owns: the caller's own on a single rank, and else those that arrived. */
 typedef struct {
-  const weft_global *rows, *columns;
-  size_t count, stride;
-} places;
+  weft_pool pool;
+  weft_matrix *matrix;
+  const weft_triplets *triplets;
 
-static weft_status check(const weft_matrix *matrix, const weft_triplets *t) {
-  WEFT_CHECK(t->row_count >= 0 && t->column_count >= 0 && t->count >= 0 && (t->count == 0 || (t->rows && t->columns)),
-             WEFT_ERROR_ARGUMENT, "the triplets on rank %d have a negative count, or lack their indices",
-             matrix->context->rank);
-  for (weft_global i = 0; i < t->count; i++)
+  /* The entries that this rank owns: the caller's own on a single rank, and else those that arrived. */
+  size_t count;
+  const weft_global *rows;
+  weft_pattern pattern;
+  weft_global first_row;
+  int32_t *local_rows;
+} sorting;
+
+static weft_status check_places(void *data, int64_t first, int64_t end) {
+  const sorting *s = data;
+  const weft_triplets *t = s->triplets;
+  for (weft_global i = first; i < end; i++)
     WEFT_CHECK(t->rows[i] >= 0 && t->rows[i] < t->row_count && t->columns[i] >= 0 && t->columns[i] < t->column_count,
                WEFT_ERROR_ARGUMENT,
                "triplet %" PRId64 " on rank %d is at (%" PRId64 ", %" PRId64 "), outside a matrix of %" PRId64
                " x %" PRId64,
-               i, matrix->context->rank, t->rows[i], t->columns[i], t->row_count, t->column_count);
+               i, s->matrix->context->rank, t->rows[i], t->columns[i], t->row_count, t->column_count);
   return WEFT_OK;
+}
+
+static weft_status check(sorting *s) {
+  const weft_triplets *t = s->triplets;
+  WEFT_CHECK(t->row_count >= 0 && t->column_count >= 0 && t->count >= 0 && (t->count == 0 || (t->rows && t->columns)),
+             WEFT_ERROR_ARGUMENT, "the triplets on rank %d have a negative count, or lack their indices",
+             s->matrix->context->rank);
+  return weft_parallel_runs(s->matrix->context, t->count, WEFT_RUN_ENTRIES, check_places, s);
 }
 
 static weft_status address(weft_matrix *matrix, weft_pool *pool, const weft_triplets *t, weft_records *records) {
@@ -46,57 +62,77 @@ static weft_status address(weft_matrix *matrix, weft_pool *pool, const weft_trip
   return WEFT_OK;
 }
 
-static weft_status sort_by_row(weft_matrix *matrix, weft_pool *pool, const weft_triplets *t, places arrived,
-                               weft_csr *csr) {
-  const int rank = matrix->context->rank, ranks = matrix->context->rank_count;
-  const weft_global first = weft_even_start(t->row_count, ranks, rank);
-  csr->row_count = weft_even_start(t->row_count, ranks, rank + 1) - first;
-  csr->column_count = weft_even_start(t->column_count, ranks, rank + 1) - weft_even_start(t->column_count, ranks, rank);
-  weft_global *starts = NULL, *columns = NULL;
-  WEFT_NEW(pool, starts, (size_t)csr->row_count + 2);
-  WEFT_NEW(pool, columns, arrived.count);
-  WEFT_NEW(&matrix->pool, matrix->order, arrived.count);
-  weft_global *ends = starts + 1; /* each row's start, until its entries have been put */
-  for (size_t i = 0; i < arrived.count; i++) ends[arrived.rows[i * arrived.stride] - first + 1]++;
-  for (weft_global row = 0; row < csr->row_count; row++) ends[row + 1] += ends[row];
-  for (size_t i = 0; i < arrived.count; i++) {
-    const weft_global place = ends[arrived.rows[i * arrived.stride] - first]++;
-    columns[place] = arrived.columns[i * arrived.stride];
-    matrix->order[place] = (int64_t)i;
-  }
-  csr->row_starts = starts;
-  csr->columns = columns;
+static weft_status narrow_rows(void *data, int64_t first, int64_t end) {
+  const sorting *s = data;
+  for (int64_t i = first; i < end; i++)
+    s->local_rows[i] = (int32_t)(s->rows[(size_t)i * s->pattern.stride] - s->first_row);
   return WEFT_OK;
 }
 
-static weft_status shape(weft_context *context, weft_pool *pool, const weft_triplets *triplets, weft_matrix **matrix) {
-  WEFT_TRY(weft_matrix_allocate(context, triplets->type, matrix));
+static weft_status order_by_row(sorting *s, weft_pool *scratch, weft_global *starts) {
+  weft_matrix *matrix = s->matrix;
+  uint32_t *short_starts = NULL;
+  WEFT_NEW(scratch, s->local_rows, s->count);
+  WEFT_NEW(scratch, short_starts, s->pattern.row_count + 1);
+  WEFT_NEW(&matrix->order_pool, matrix->order, s->count);
+  WEFT_TRY(weft_parallel_runs(matrix->context, (int64_t)s->count, WEFT_RUN_ENTRIES, narrow_rows, s));
+  WEFT_TRY(weft_group_by_keys(matrix->context, s->local_rows, (uint32_t)s->count, (int32_t)s->pattern.row_count,
+                              short_starts, (uint32_t *)matrix->order));
+  for (weft_global row = 0; row <= s->pattern.row_count; row++) starts[row] = short_starts[row];
+  return WEFT_OK;
+}
+
+static weft_status find_pattern(sorting *s) {
+  const weft_triplets *t = s->triplets;
+  const int rank = s->matrix->context->rank, ranks = s->matrix->context->rank_count;
+  s->first_row = weft_even_start(t->row_count, ranks, rank);
+  s->pattern.row_count = weft_even_start(t->row_count, ranks, rank + 1) - s->first_row;
+  s->pattern.column_count =
+      weft_even_start(t->column_count, ranks, rank + 1) - weft_even_start(t->column_count, ranks, rank);
+  WEFT_CHECK(s->count <= INT32_MAX && s->pattern.row_count <= INT32_MAX, WEFT_ERROR_MEMORY,
+             "%zu triplets in %" PRId64 " rows are too many for one rank", s->count, s->pattern.row_count);
+  weft_global *starts = NULL;
+  WEFT_NEW(&s->pool, starts, s->pattern.row_count + 1);
+  s->pattern.starts = starts;
+  weft_pool scratch = {0};
+  const weft_status status = order_by_row(s, &scratch, starts);
+  weft_pool_free(&scratch);
+  return status;
+}
+
+static weft_status shape(weft_context *context, sorting *s) {
+  const weft_triplets *triplets = s->triplets;
+  WEFT_TRY(weft_matrix_allocate(context, triplets->type, &s->matrix));
   WEFT_TRY(weft_ranks_check_same(context->comm, "a matrix's number of rows", triplets->row_count));
   WEFT_TRY(weft_ranks_check_same(context->comm, "a matrix's number of columns", triplets->column_count));
-  WEFT_TRY_ALL(context, check(*matrix, triplets));
-  places own = {triplets->rows, triplets->columns, (size_t)triplets->count, 1};
+  WEFT_TRY_ALL(context, check(s));
+  s->matrix->from_triplets = true;
+  s->count = (size_t)triplets->count;
+  s->rows = triplets->rows;
+  s->pattern = (weft_pattern){.columns = triplets->columns, .stride = 1};
   if (context->rank_count > 1) {
     weft_records records = {0};
-    WEFT_TRY(weft_route(context, address(*matrix, pool, triplets, &records), pool, sizeof(position), &records));
+    WEFT_TRY(
+        weft_route(context, address(s->matrix, &s->pool, triplets, &records), &s->pool, sizeof(position), &records));
     const position *first = records.items;
-    own = (places){&first->row, &first->column, records.count, sizeof *first / sizeof first->row};
+    s->count = records.count;
+    s->rows = &first->row;
+    s->pattern = (weft_pattern){.columns = &first->column, .stride = sizeof *first / sizeof first->row};
   }
-  weft_csr csr = {0};
-  WEFT_TRY_ALL(context, sort_by_row(*matrix, pool, triplets, own, &csr));
-  return weft_matrix_shape(*matrix, &csr);
+  WEFT_TRY_ALL(context, find_pattern(s));
+  return weft_matrix_shape(s->matrix, &s->pattern);
 }
 
 weft_status weft_matrix_create_triplets(weft_context *context, const weft_triplets *triplets, weft_matrix **matrix) {
   WEFT_REQUIRE(context);
   WEFT_REQUIRE(triplets);
   WEFT_REQUIRE(matrix);
-  weft_pool pool = {0};
-  weft_matrix *made = NULL;
-  weft_status status = shape(context, &pool, triplets, &made);
-  weft_pool_free(&pool);
-  if (status == WEFT_OK) status = weft_matrix_set_values(made, triplets->values);
-  if (status != WEFT_OK) weft_matrix_destroy(made);
-  *matrix = status == WEFT_OK ? made : NULL;
+  sorting s = {.triplets = triplets};
+  weft_status status = shape(context, &s);
+  weft_pool_free(&s.pool);
+  if (status == WEFT_OK) status = weft_matrix_set_values(s.matrix, triplets->values);
+  if (status != WEFT_OK) weft_matrix_destroy(s.matrix);
+  *matrix = status == WEFT_OK ? s.matrix : NULL;
   return status;
 }
 
@@ -117,14 +153,15 @@ static weft_status address_values(const weft_matrix *matrix, weft_pool *pool, co
 weft_status weft_matrix_set_values(weft_matrix *matrix, const void *values) {
   WEFT_REQUIRE(matrix);
   weft_context *context = matrix->context;
-  if (!matrix->owners) return weft_agree(context, weft_matrix_fill(matrix, values, weft_matrix_value_bytes(matrix)));
+  if (!matrix->owners)
+    return weft_agree(context, weft_matrix_fill(matrix, (weft_values){values, weft_matrix_value_bytes(matrix)}));
   const size_t stride = VALUE_OFFSET + weft_matrix_value_bytes(matrix);
   weft_pool pool = {0};
   weft_records records = {0};
   weft_status status =
       weft_route(context, address_values(matrix, &pool, values, stride, &records), &pool, stride, &records);
   if (status == WEFT_OK)
-    status = weft_agree(context, weft_matrix_fill(matrix, (char *)records.items + VALUE_OFFSET, stride));
+    status = weft_agree(context, weft_matrix_fill(matrix, (weft_values){(char *)records.items + VALUE_OFFSET, stride}));
   weft_pool_free(&pool);
   return status;
 }

@@ -1,6 +1,5 @@
 /* Multigrid: its interpolation, its symmetry, and the iterations that it takes on all kinds of problems. */
 #include "lib/fem/multigrid/cycle.h"
-#include "lib/sparse/matrix.h"
 #include "tests/fem/support.h"
 
 #include <math.h>
@@ -26,7 +25,7 @@ static fixture forest(weft_context *context, weft_box box, int passes, int degre
   return fixture_on_mesh(mesh, degree);
 }
 
-/* Against weft_space_transfer(), which evaluates the field at each node. Many parts leave some nodes to raw cells. */
+/* Against weft_space_transfer(), which evaluates the field at each node. Restriction is the transpose. */
 START_TEST(interpolation_keeps_a_field)
 {
   weft_context *context = start_in_parts(7);
@@ -36,23 +35,21 @@ START_TEST(interpolation_keeps_a_field)
   weft_operator *ops[2] = {0};
   const weft_form_operator *forms[2];
   weft_degree_transfer transfer = {0};
-  weft_rows rows = {0};
-  weft_matrix *gather = NULL;
   TEST_OK(weft_form_create_operator(f.space, &(weft_form){1, 1}, &ops[0]));
   TEST_OK(weft_form_operator_of("", ops[0], &forms[0]));
   TEST_OK(weft_form_lower_degree(f.space, forms[0], &space, &ops[1]));
   TEST_OK(weft_form_operator_of("", ops[1], &forms[1]));
-  TEST_OK(weft_degree_transfer_create(forms[0], forms[1], 2, WEFT_DOUBLE, &transfer, &rows));
-  TEST_OK(weft_rows_to_matrix(&rows, WEFT_DOUBLE, transfer.layout, space->layout, &gather));
+  TEST_OK(weft_degree_transfer_create(forms[0], forms[1], 2, WEFT_DOUBLE, &transfer));
   weft_vector *low = make_noise(space, 2, 1), *high = make_field(f.space, 2, NULL, NULL),
               *expected = make_field(f.space, 2, NULL, NULL);
   TEST_OK(weft_space_transfer(space, low, f.space, expected));
-  TEST_OK(weft_matrix_multiply(gather, WEFT_AS_IS, low, transfer.cells));
-  TEST_OK(weft_degree_transfer_up(&transfer, high));
+  TEST_OK(weft_degree_transfer_up(&transfer, low, high));
   ck_assert_double_lt(distance(expected, high), 1e-13);
-  for (weft_vector **each = (weft_vector *[]){low, high, expected, NULL}; *each; each++) weft_vector_destroy(*each);
-  weft_matrix_destroy(gather);
-  weft_rows_free(&rows);
+  weft_vector *b = make_noise(f.space, 2, 2), *restricted = make_noise(space, 2, 3);
+  TEST_OK(weft_degree_transfer_down(&transfer, b, expected, restricted));
+  ck_assert_double_eq_tol(dot(restricted, low), dot(b, expected) - dot(expected, expected), 1e-12 * dot(b, b));
+  for (weft_vector **each = (weft_vector *[]){low, high, expected, b, restricted, NULL}; *each; each++)
+    weft_vector_destroy(*each);
   weft_degree_transfer_destroy(&transfer);
   for (int i = 0; i < 2; i++) weft_operator_destroy(ops[i]);
   weft_space_destroy(space);

@@ -1,8 +1,11 @@
 /* Aggregation: which unknowns of a grid become one unknown of the next.
  *
- * A row's pull on a column is minus their entry. Trilinear elements on cubes have pulls of 1, 1/2 and 0 times the
+ * Trilinear elements on cubes have pulls of 1, 1/2 and 0 times the
  * largest, across edges, corners and faces. On thin cells those along the short side are 4 times any other. */
 #include "lib/fem/multigrid/grids.h"
+
+#include "lib/runtime/parallel.h"
+#include "lib/sparse/block.h"
 
 #include <math.h>
 
@@ -25,20 +28,27 @@ typedef struct {
   weft_local count;
 } grouping;
 
-typedef struct {
-  double diagonal, sum, pull;
-} row_summary;
-
-static row_summary summarise(const weft_rows *a, weft_global first, weft_local row) {
-  row_summary s = {0};
-  for (weft_global e = a->starts[row]; e < a->starts[row + 1]; e++) {
-    s.sum += a->values[e];
-    if (a->columns[e] == first + row)
-      s.diagonal = a->values[e];
-    else if (-a->values[e] > s.pull)
-      s.pull = -a->values[e];
+static weft_status summarise(void *data, int64_t first, int64_t end) {
+  const weft_grid *grid = data;
+  const weft_rows *a = &grid->matrix;
+  for (int64_t row = first; row < end; row++) {
+    weft_row_summary s = {0};
+    for (weft_global e = a->starts[row]; e < a->starts[row + 1]; e++) {
+      s.sum += a->values[e];
+      if (a->columns[e] == grid->division.first + row)
+        s.diagonal = a->values[e];
+      else
+        s.pull = -a->values[e] > s.pull ? -a->values[e] : s.pull;
+    }
+    grid->summaries[row] = s;
   }
-  return s;
+  return WEFT_OK;
+}
+
+weft_status weft_grid_summarise(weft_grid *grid, weft_pool *pool) {
+  const weft_rows *a = &grid->matrix;
+  WEFT_NEW(pool, grid->summaries, a->count);
+  return weft_parallel_runs(grid->division.context, a->count, weft_rows_in_run(a->count, a->size), summarise, grid);
 }
 
 /* The row of an entry's column, or -1 if it is the diagonal, another rank's, or takes no part. */
@@ -86,44 +96,48 @@ static void found_aggregates(grouping *g, bool whole, int fewest) {
   }
 }
 
-/* Each free row joins the aggregate that pulls hardest, of those that there were before. */
-static void join_aggregates(grouping *g, double *pulls) {
-  for (weft_local row = 0; row < g->a->count; row++) {
+/* Each free row picks the aggregate that pulls hardest, and leaves it in its mark. */
+static weft_status pick_aggregates(void *data, int64_t first, int64_t end) {
+  const grouping *g = data;
+  enum { MOST = 64 }; /* of them next to a row that count */
+  for (weft_local row = (weft_local)first; row < end; row++) {
     g->marks[row] = g->aggregates[row];
     if (g->aggregates[row] != FREE) continue;
+    weft_local candidates[MOST];
+    double pulls[MOST], hardest = 0;
     int count = 0;
-    for (weft_global e = g->a->starts[row]; e < g->a->starts[row + 1]; e++) {
+    for (weft_global e = g->a->starts[row]; e < g->a->starts[row + 1] && count < MOST; e++) {
       const weft_local j = neighbour(g, row, e);
-      if (j >= 0 && g->aggregates[j] >= 0 && -g->a->values[e] >= STRONG * g->roots[row] * g->roots[row])
-        pulls[g->members[count++] = g->aggregates[j]] -= g->a->values[e];
+      if (j < 0 || g->aggregates[j] < 0 || -g->a->values[e] < STRONG * g->roots[row] * g->roots[row]) continue;
+      int i = 0;
+      while (i < count && candidates[i] != g->aggregates[j]) i++;
+      if (i == count) pulls[count++] = 0;
+      candidates[i] = g->aggregates[j];
+      pulls[i] -= g->a->values[e];
     }
-    double hardest = 0;
-    for (int i = 0; i < count; i++) {
-      if (pulls[g->members[i]] > hardest) hardest = pulls[g->marks[row] = g->members[i]];
-      pulls[g->members[i]] = 0;
-    }
+    for (int i = 0; i < count; i++)
+      if (pulls[i] > hardest) hardest = pulls[i], g->marks[row] = candidates[i];
   }
-  for (weft_local row = 0; row < g->a->count; row++) {
-    g->aggregates[row] = g->marks[row];
-    g->marks[row] = 0;
-  }
+  return WEFT_OK;
 }
 
-static weft_status group(grouping *g, weft_pool *pool) {
+static weft_status group(const weft_grid *grid, grouping *g, weft_pool *pool) {
   const weft_local rows = g->a->count;
-  double *pulls = NULL;
   WEFT_NEW(pool, g->roots, rows);
   WEFT_NEW(pool, g->marks, rows);
   WEFT_NEW(pool, g->members, rows);
-  WEFT_NEW(pool, pulls, rows);
   for (weft_local row = 0; row < rows; row++) {
-    const row_summary s = summarise(g->a, g->first, row);
+    const weft_row_summary s = grid->summaries[row];
     g->roots[row] = sqrt(s.pull);
     g->aggregates[row] = s.pull > 0 && s.sum < DOMINANT * s.diagonal ? FREE : ALONE;
   }
   found_aggregates(g, true, 1);
   found_aggregates(g, false, 2); /* in the larger gaps, which would bloat their neighbours */
-  join_aggregates(g, pulls);
+  WEFT_TRY(weft_parallel_runs(grid->division.context, rows, weft_rows_in_run(rows, g->a->size), pick_aggregates, g));
+  for (weft_local row = 0; row < rows; row++) {
+    g->aggregates[row] = g->marks[row];
+    g->marks[row] = 0;
+  }
   found_aggregates(g, false, 0);
   return WEFT_OK;
 }
@@ -132,31 +146,37 @@ weft_status weft_grid_aggregate(const weft_grid *grid, weft_local *aggregates, w
   grouping g = {&grid->matrix, grid->division.first};
   g.aggregates = aggregates;
   weft_pool pool = {0};
-  const weft_status status = group(&g, &pool);
+  const weft_status status = group(grid, &g, &pool);
   weft_pool_free(&pool);
   *count = g.count;
   return status;
 }
 
+typedef struct {
+  const weft_grid *grid;
+  const weft_factor *indicator;
+} smoothing;
+
 /* Dividing by the row's l1 norm bounds the eigenvalues by 1 without an estimate. Row sums are kept, and so constants.
  */
-weft_status weft_grid_relaxation(const weft_grid *grid, weft_rows *relaxation) {
-  const weft_rows *a = &grid->matrix;
-  const weft_global first = grid->division.first;
-  WEFT_TRY(weft_rows_begin(relaxation, a->count));
-  WEFT_TRY(weft_rows_reserve(relaxation, a->size + a->count));
-  for (weft_local row = 0; row < a->count; row++) {
-    const row_summary s = summarise(a, first, row);
-    double pulls = 0;
-    for (weft_global e = a->starts[row]; e < a->starts[row + 1]; e++)
-      if (a->columns[e] != first + row && -a->values[e] > STRONG * s.pull) {
-        weft_rows_push(relaxation, a->columns[e], -a->values[e]);
-        pulls -= a->values[e];
-      }
-    const double diagonal = pulls + fmax(s.sum, 0), step = pulls > 0 ? DAMPING / (diagonal + pulls) : 0;
-    for (weft_global e = relaxation->starts[row]; e < relaxation->size; e++) relaxation->values[e] *= step;
-    weft_rows_push(relaxation, first + row, 1 - step * diagonal);
-    weft_rows_end_row(relaxation);
-  }
-  return WEFT_OK;
+static weft_status smooth_row(const void *data, weft_local row, weft_row_writer *writer) {
+  const smoothing *s = data;
+  const weft_rows *a = &s->grid->matrix;
+  const weft_row_summary summary = s->grid->summaries[row];
+  const weft_global own = s->grid->division.first + row, first = writer->rows.size;
+  double pulls = 0;
+  for (weft_global e = a->starts[row]; e < a->starts[row + 1]; e++)
+    if (a->columns[e] != own && -a->values[e] > STRONG * summary.pull) {
+      WEFT_TRY(weft_row_add_product(writer, s->indicator, a->columns[e], -a->values[e]));
+      pulls -= a->values[e];
+    }
+  const double diagonal = pulls + fmax(summary.sum, 0), step = pulls > 0 ? DAMPING / (diagonal + pulls) : 0;
+  for (weft_global e = first; e < writer->rows.size; e++) writer->rows.values[e] *= step;
+  return weft_row_add_product(writer, s->indicator, own, 1 - step * diagonal);
+}
+
+weft_status weft_grid_smooth(weft_grid *grid, const weft_factor *indicator) {
+  const smoothing s = {grid, indicator};
+  return weft_rows_make(grid->division.context, (weft_row_source){smooth_row, &s, grid->matrix.size, true},
+                        grid->matrix.count, &grid->interpolation);
 }

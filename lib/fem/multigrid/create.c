@@ -21,9 +21,10 @@ typedef struct {
   int block;
   weft_pool pool;
   weft_global share;
+  weft_operator *assembled;                         /* the one of degree 1, unless it is the application's */
   int linear;                                       /* the level of degree 1 */
   const weft_form_operator *forms[WEFT_MAX_LEVELS]; /* up to that */
-  weft_grid grids[WEFT_MAX_LEVELS];                 /* from that on; those above have only an interpolation */
+  weft_grid grids[WEFT_MAX_LEVELS];                 /* from that on; the one above has only an interpolation */
   weft_local cuts[2][WEFT_MAX_PARTS + 1];           /* of the latest two grids, by the parity of their level */
 } builder;
 
@@ -50,6 +51,7 @@ static weft_status make_grids(builder *b) {
   weft_grid *grid = &b->grids[b->linear];
   WEFT_TRY(weft_form_divide(b->forms[b->linear], &b->pool, b->linear > 0 ? b->share : 0, &grid->division));
   WEFT_TRY(weft_form_assemble(b->forms[b->linear], &grid->division, &grid->matrix));
+  WEFT_TRY_ALL(m->context, weft_grid_summarise(grid, &b->pool));
   const weft_diagonal_sizes diagonal = weft_grid_measure(grid);
   for (; !is_last(&grid->division) && grid + 1 < b->grids + WEFT_MAX_LEVELS; grid++) {
     WEFT_TRY(weft_grid_coarsen(grid, &b->pool, b->share, grid + 1));
@@ -57,8 +59,7 @@ static weft_status make_grids(builder *b) {
   }
   if (is_last(&grid->division)) WEFT_TRY_ALL(m->context, weft_grid_invert(grid));
   m->facts.level_count = (int)(grid - b->grids) + 1;
-  m->facts.type = weft_multigrid_precision(b->forms[b->linear], diagonal, grid);
-  return WEFT_OK;
+  return weft_multigrid_precision(b->forms[b->linear], diagonal, grid, &m->facts.type);
 }
 
 /* A small grid has few parts, and the smallest have one. */
@@ -82,7 +83,7 @@ static weft_status make_matrix_level(builder *b, int depth) {
   if (depth > 0)
     users[1] =
         (weft_cut_rows){&grid[-1].interpolation, depth == b->linear ? level[-1].transfer.cuts : b->cuts[!(depth % 2)]};
-  if (level->op != m->given) weft_operator_destroy(level->op);
+  if (depth == b->linear && depth > 0) b->assembled = level->op;
   level->op = NULL;
   WEFT_TRY(weft_rows_create_layout(&grid->division, depth > 0 ? 2 : 1, users, &level->layout));
   WEFT_TRY(weft_rows_to_matrix(&grid->matrix, m->facts.type, level->layout, level->layout, &level->matrix));
@@ -113,31 +114,48 @@ static int count_visits(const builder *b, int depth) {
 
 /* The smoother takes the eigenvalues that the next level leaves, from a fixed one up. Thin cells and hanging nodes
  * raise the largest, and a wider interval needs a higher degree. */
-static weft_status make_smoother(const builder *b, int depth) {
-  weft_level *level = &b->m->levels[depth];
-  WEFT_TRY(weft_chebyshev_create(level->op, b->block, &(weft_chebyshev_options){.type = b->m->facts.type},
-                                 &level->smoother));
-  weft_chebyshev_options *options = &level->smoother->options;
+static weft_status tune_smoother(const builder *b, int depth) {
+  weft_chebyshev *smoother = b->m->levels[depth].smoother;
+  if (!smoother) return WEFT_OK;
+  WEFT_TRY(weft_chebyshev_estimate(smoother));
+  weft_chebyshev_options *options = &smoother->options;
   const double least = depth >= b->linear ? 0.22 : depth > 0 ? 0.16 : 0.11; /* as measured: the least time to solve */
   options->range = options->largest / least;
   options->degree = (int)lround(1.05 * sqrt(options->range));
   return WEFT_OK;
 }
 
-static weft_status make_level(builder *b, int depth) {
-  weft_multigrid *m = b->m;
-  weft_level *level = &m->levels[depth];
-  const weft_type type = m->facts.type;
-  if (depth < b->linear)
-    WEFT_TRY(weft_degree_transfer_create(b->forms[depth], b->forms[depth + 1], b->block, type, &level->transfer,
-                                         &b->grids[depth].interpolation));
-  else
+static weft_status make_vectors(const builder *b, int depth) {
+  weft_level *level = &b->m->levels[depth];
+  const weft_chebyshev_options untuned = {.largest = 1, .type = b->m->facts.type};
+  WEFT_TRY(weft_vector_create_typed(level->op->layout, b->block, untuned.type, &level->b));
+  WEFT_TRY(weft_vector_create_typed(level->op->layout, b->block, untuned.type, &level->x));
+  return b->grids[depth].inverted ? WEFT_OK : weft_chebyshev_create(level->op, b->block, &untuned, &level->smoother);
+}
+
+static weft_status make_transfer(builder *b, int depth) {
+  weft_degree_transfer *transfer = &b->m->levels[depth].transfer;
+  WEFT_TRY(weft_degree_transfer_create(b->forms[depth], b->forms[depth + 1], b->block, b->m->facts.type, transfer));
+  return depth + 1 < b->linear
+             ? WEFT_OK
+             : weft_degree_transfer_detach(transfer, b->forms[depth + 1], &b->grids[depth].interpolation);
+}
+
+/* The host waits for no task until its own work is done, so a GPU finds the diagonals meanwhile. */
+static weft_status make_levels(builder *b) {
+  weft_multigrid_facts *facts = &b->m->facts;
+  for (int depth = 0; depth < b->linear; depth++) WEFT_TRY(make_vectors(b, depth));
+  for (int depth = 0; depth < b->linear; depth++) WEFT_TRY(make_transfer(b, depth));
+  for (int depth = b->linear; depth < facts->level_count; depth++) {
     WEFT_TRY(make_matrix_level(b, depth));
-  if (depth > 0) WEFT_TRY(make_interpolation(b, depth - 1));
-  m->facts.levels[depth].visits = count_visits(b, depth);
-  WEFT_TRY(weft_vector_create_typed(level->op->layout, b->block, type, &level->b));
-  WEFT_TRY(weft_vector_create_typed(level->op->layout, b->block, type, &level->x));
-  return b->grids[depth].inverted ? WEFT_OK : make_smoother(b, depth);
+    WEFT_TRY(make_vectors(b, depth));
+    if (depth > 0) WEFT_TRY(make_interpolation(b, depth - 1));
+  }
+  for (int depth = 0; depth < facts->level_count; depth++) {
+    facts->levels[depth].visits = count_visits(b, depth);
+    WEFT_TRY(tune_smoother(b, depth));
+  }
+  return WEFT_OK;
 }
 
 static weft_status build(builder *b) {
@@ -148,10 +166,7 @@ static weft_status build(builder *b) {
   WEFT_TRY(weft_scalar_create(m->context, b->block, &m->squares));
   WEFT_TRY(lower_degrees(b));
   WEFT_TRY(make_grids(b));
-  for (int depth = 0; depth < m->facts.level_count; depth++) WEFT_TRY(make_level(b, depth));
-  weft_space_destroy(m->levels[b->linear].space);
-  m->levels[b->linear].space = NULL;
-  return WEFT_OK;
+  return make_levels(b);
 }
 
 static weft_status create(weft_operator *op, int block, weft_operator **inverse) {
@@ -166,6 +181,11 @@ static weft_status create(weft_operator *op, int block, weft_operator **inverse)
     weft_rows_free(&grid->interpolation);
   }
   weft_pool_free(&b.pool);
+  if (b.assembled) {
+    weft_operator_destroy(b.assembled);
+    weft_space_destroy(b.m->levels[b.linear].space);
+    b.m->levels[b.linear].space = NULL;
+  }
   if (status == WEFT_OK) status = weft_multigrid_wrap(b.m, inverse);
   if (status != WEFT_OK) weft_multigrid_free(b.m);
   return status;
@@ -184,7 +204,9 @@ weft_status weft_multigrid_create(weft_operator *op, int block, weft_operator **
 weft_status weft_multigrid_offer(void *form, int block, weft_operator **inverse) {
   const weft_form_operator *op = form;
   *inverse = NULL;
-  if (!weft_multigrid_pays(op) || weft_multigrid_check(op) != WEFT_OK) return WEFT_OK;
+  bool pays = false;
+  WEFT_TRY(weft_multigrid_pays(op, &pays));
+  if (!pays) return WEFT_OK;
   const weft_status status = create(op->as_operator, block, inverse);
   return status == WEFT_ERROR_NUMERICAL ? WEFT_OK : status;
 }

@@ -11,20 +11,22 @@
 #include <stdlib.h>
 
 static weft_status restrict_residual(const weft_level *level, weft_vector *x) {
-  weft_vector *image = level->smoother->image, *cells = level->transfer.cells;
-  if (cells) {
-    WEFT_TRY(weft_operator_apply(level->op, x, image));
-    WEFT_TRY(weft_degree_transfer_down(&level->transfer, level->b, image));
-  } else {
+  weft_vector *image = level->smoother->image, *nodes = level->transfer.nodes;
+  if (level->matrix) {
     WEFT_TRY(weft_matrix_combine(level->matrix, -1, x, 0, 1, level->b, image));
+  } else {
+    WEFT_TRY(weft_operator_apply(level->op, x, image));
+    WEFT_TRY(weft_degree_transfer_down(&level->transfer, level->b, image, nodes ? nodes : level[1].b));
   }
-  return weft_matrix_multiply(level->interpolation, WEFT_TRANSPOSED, cells ? cells : image, level[1].b);
+  if (!level->interpolation) return WEFT_OK;
+  return weft_matrix_multiply(level->interpolation, WEFT_TRANSPOSED, nodes ? nodes : image, level[1].b);
 }
 
 static weft_status add_correction(const weft_level *level, weft_vector *x) {
-  if (!level->transfer.cells) return weft_matrix_multiply_add(level->interpolation, WEFT_AS_IS, level[1].x, x);
-  WEFT_TRY(weft_matrix_multiply(level->interpolation, WEFT_AS_IS, level[1].x, level->transfer.cells));
-  return weft_degree_transfer_up(&level->transfer, x);
+  weft_vector *nodes = level->transfer.nodes;
+  if (level->matrix) return weft_matrix_multiply_add(level->interpolation, WEFT_AS_IS, level[1].x, x);
+  if (nodes) WEFT_TRY(weft_matrix_multiply(level->interpolation, WEFT_AS_IS, level[1].x, nodes));
+  return weft_degree_transfer_up(&level->transfer, nodes ? nodes : level[1].x, x);
 }
 
 static weft_status solve_level(const weft_multigrid *m, int depth);
@@ -35,7 +37,7 @@ static weft_status visit(const weft_multigrid *m, int depth, bool from_zero) { /
   if (!level->smoother) return weft_matrix_multiply(level->matrix, WEFT_AS_IS, level->b, level->x);
   weft_vector *pair[2] = {level->x, level->smoother->spare};
   WEFT_TRY(weft_chebyshev_steps(level->smoother, level->b, pair, from_zero));
-  if (level->interpolation) {
+  if (depth + 1 < m->facts.level_count) {
     WEFT_TRY(restrict_residual(level, pair[0]));
     WEFT_TRY(solve_level(m, depth + 1));
     WEFT_TRY(add_correction(level, pair[0]));
@@ -83,6 +85,8 @@ void weft_multigrid_free(weft_multigrid *multigrid) {
     weft_chebyshev_destroy(level->smoother);
     weft_vector_destroy(level->b);
     weft_vector_destroy(level->x);
+  }
+  for (weft_level *level = multigrid->levels; level < multigrid->levels + WEFT_MAX_LEVELS; level++) {
     weft_matrix_destroy(level->interpolation);
     weft_degree_transfer_destroy(&level->transfer);
     if (level->op != multigrid->given) weft_operator_destroy(level->op);
@@ -96,9 +100,12 @@ void weft_multigrid_free(weft_multigrid *multigrid) {
 static void destroy(void *multigrid) { weft_multigrid_free(multigrid); }
 
 weft_status weft_multigrid_wrap(weft_multigrid *multigrid, weft_operator **inverse) {
-  return weft_operator_create(multigrid->given->layout,
-                              &(weft_operator_methods){apply, .destroy = destroy, .recordable = true}, multigrid,
-                              inverse);
+  weft_operator *op = multigrid->given;
+  const weft_chebyshev *smoother = multigrid->levels->smoother;
+  WEFT_TRY(weft_operator_create(op->layout, &(weft_operator_methods){apply, .destroy = destroy, .recordable = true},
+                                multigrid, inverse));
+  if (smoother) (*inverse)->known = (weft_known_diagonal){op, op->version, smoother->inverse};
+  return WEFT_OK;
 }
 
 const weft_multigrid_facts *weft_multigrid_get_facts(const weft_operator *inverse) {

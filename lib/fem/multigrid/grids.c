@@ -3,11 +3,12 @@
 
 #include "lib/runtime/ranks.h"
 
-/* The interpolation P is the relaxation times the aggregates' indicator, and the coarse matrix is P^T (A P). */
+/* The interpolation P is the aggregates' indicator, smoothed, and the coarse matrix is P^T (A P). */
 typedef struct {
   weft_pool pool;
   weft_local *aggregates;
-  weft_rows indicator, relaxation, restriction, image;
+  weft_rows indicator, restriction, image;
+  weft_factor factor;
 } coarsening;
 
 static weft_status aggregate(coarsening *c, const weft_grid *fine, weft_local *count) {
@@ -15,13 +16,13 @@ static weft_status aggregate(coarsening *c, const weft_grid *fine, weft_local *c
   return weft_grid_aggregate(fine, c->aggregates, count);
 }
 
-static weft_status make_factors(coarsening *c, const weft_grid *fine, weft_global first) {
+static weft_status make_indicator(coarsening *c, const weft_grid *fine, weft_global first) {
   WEFT_TRY(weft_rows_begin(&c->indicator, fine->matrix.count));
   for (weft_local row = 0; row < fine->matrix.count; row++) {
     if (c->aggregates[row] >= 0) weft_rows_push(&c->indicator, first + c->aggregates[row], 1);
     weft_rows_end_row(&c->indicator);
   }
-  return weft_grid_relaxation(fine, &c->relaxation);
+  return WEFT_OK;
 }
 
 static weft_status coarsen(coarsening *c, weft_grid *fine, weft_pool *pool, weft_global least, weft_grid *coarse) {
@@ -32,23 +33,21 @@ static weft_status coarsen(coarsening *c, weft_grid *fine, weft_pool *pool, weft
   WEFT_TRY_ALL(context, aggregate(c, fine, &count));
   WEFT_TRY(weft_division_create(context, pool, count, least, &first, &coarse->division));
   if (columns->total == 0) return WEFT_OK;
-  WEFT_TRY_ALL(context, make_factors(c, fine, first));
-  WEFT_TRY(weft_rows_multiply(&c->relaxation, rows, &c->indicator, columns, &fine->interpolation));
-  weft_rows_free(&c->relaxation);
-  weft_rows_sort(&fine->interpolation);
-  weft_rows_prune(&fine->matrix, 1e-14); /* zeros that only aggregation needed */
-  WEFT_TRY(weft_rows_multiply(&fine->matrix, rows, &fine->interpolation, columns, &c->image));
+  WEFT_TRY_ALL(context, make_indicator(c, fine, first));
+  WEFT_TRY(weft_factor_fetch(&fine->matrix, rows, &c->indicator, &c->factor));
+  WEFT_TRY_ALL(context, weft_grid_smooth(fine, &c->factor));
+  WEFT_TRY_ALL(context, weft_rows_prune(context, &fine->matrix, 1e-14)); /* zeros that only aggregation needed */
+  WEFT_TRY(weft_rows_multiply(&fine->matrix, rows, &fine->interpolation, false, &c->image));
   WEFT_TRY(weft_rows_collect(&(weft_piece){fine->interpolation, NULL, rows->first}, 1, true, columns, &c->restriction));
-  WEFT_TRY(weft_rows_multiply(&c->restriction, rows, &c->image, columns, &coarse->matrix));
-  weft_rows_sort(&coarse->matrix);
-  return WEFT_OK;
+  WEFT_TRY(weft_rows_multiply(&c->restriction, rows, &c->image, true, &coarse->matrix));
+  return weft_agree(context, weft_grid_summarise(coarse, pool));
 }
 
 weft_status weft_grid_coarsen(weft_grid *fine, weft_pool *pool, weft_global least, weft_grid *coarse) {
   coarsening c = {0};
   const weft_status status = coarsen(&c, fine, pool, least, coarse);
   weft_rows_free(&c.indicator);
-  weft_rows_free(&c.relaxation);
+  weft_factor_free(&c.factor);
   weft_rows_free(&c.restriction);
   weft_rows_free(&c.image);
   weft_pool_free(&c.pool);

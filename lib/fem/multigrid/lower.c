@@ -2,6 +2,7 @@
  * may be gone, and may vary in ways that fewer points would miss. */
 #include "lib/fem/multigrid/degrees.h"
 #include "lib/fem/rules.h"
+#include "lib/fem/slots.h"
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
@@ -19,33 +20,40 @@ static weft_line_matrix overlaps(const weft_rule *from, const weft_rule *to) {
   return shares;
 }
 
-static void average_part(const weft_form_operator *high, const weft_form_operator *low, const weft_local *low_slots,
-                         int part) {
+typedef struct {
+  const weft_form_operator *high, *low;
+  weft_local *low_slots;
+} averaging;
+
+static weft_status average_cells(void *data, int part, weft_local first, weft_local end) {
+  const averaging *a = data;
+  const weft_form_operator *high = a->high, *low = a->low;
   const weft_rule from = weft_quadrature_rule(high->space, high->form.quadrature);
   const weft_rule to = weft_quadrature_rule(low->space, low->form.quadrature);
   const weft_line_matrix shares = overlaps(&from, &to);
   const weft_space_part *cells = &high->space->parts[part];
   const int dimension = high->space->dimension, high_group = cells->plan.group;
   const int low_group = low->space->parts[part].plan.group;
-  for (weft_local slot = 0; slot < cells->plan.slot_count; slot++)
+  for (weft_local slot = first; slot < end; slot++)
     for (int which = 0; which < 2 && cells->leaves[slot] >= 0; which++) {
       const double *given = weft_form_coefficients(high, part, slot);
-      double *means = weft_form_coefficients(low, part, low_slots[cells->leaves[slot]]), values[WEFT_CUBE];
+      double *means = weft_form_coefficients(low, part, a->low_slots[cells->leaves[slot]]), values[WEFT_CUBE];
       for (int k = 0; k < weft_power(from.count, dimension); k++)
         values[k] = given[(k * WEFT_TRANSPORT_COEFFICIENTS + which) * high_group];
       weft_tensor_apply_all(dimension, &shares, false, values);
       for (int k = 0; k < weft_power(to.count, dimension); k++)
         means[(k * WEFT_TRANSPORT_COEFFICIENTS + which) * low_group] = values[k];
     }
+  return WEFT_OK;
 }
 
 static weft_status average(const weft_form_operator *high, const weft_form_operator *low) {
   weft_pool pool = {0};
-  weft_local *slots = NULL;
-  WEFT_TRY(weft_space_find_slots(low->space, &pool, &slots));
-  for (int part = 0; part < high->space->part_count; part++) average_part(high, low, slots, part);
+  averaging a = {high, low};
+  WEFT_TRY(weft_space_find_slots(low->space, &pool, &a.low_slots));
+  const weft_status status = weft_space_for_slots(high->space, 256, average_cells, &a);
   weft_pool_free(&pool);
-  return WEFT_OK;
+  return status;
 }
 
 /* Gauss points, since any rule of the high degree is exact on the low one's functions, and Lobatto's would not be. */
