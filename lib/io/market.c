@@ -3,6 +3,7 @@
 #include "lib/io/market_entries.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 
 #include <float.h>
@@ -76,30 +77,40 @@ typedef struct {
   double value[2];
 } component;
 
+/* The last of `count` that starts at or before `row`. */
+static int find_share(const weft_global *starts, int count, weft_global row) {
+  int low = 0;
+  for (int high = count; high - low > 1;) *(starts[(low + high) / 2] <= row ? &low : &high) = (low + high) / 2;
+  return low;
+}
+
 static weft_status address(weft_pool *pool, const weft_market_entries *e, int width, int rank_count,
                            const weft_global *firsts, weft_records *records) {
   component *components = NULL;
   WEFT_NEW(pool, components, e->count);
-  for (weft_global i = 0; i < e->count; i++) {
-    int low = 0;
-    for (int high = rank_count; high - low > 1;)
-      *(firsts[(low + high) / 2] <= e->rows[i] ? &low : &high) = (low + high) / 2;
-    components[i] =
-        (component){low, (int)e->columns[i], e->rows[i], {e->values[i * width], width == 2 ? e->values[2 * i + 1] : 0}};
-  }
+  for (weft_global i = 0; i < e->count; i++)
+    components[i] = (component){find_share(firsts, rank_count, e->rows[i]),
+                                (int)e->columns[i],
+                                e->rows[i],
+                                {e->values[i * width], width == 2 ? e->values[2 * i + 1] : 0}};
   *records = (weft_records){components, (size_t)e->count};
   return WEFT_OK;
 }
 
-static weft_status add_components(weft_vector *vector, int width, weft_records records) {
-  for (int p = 0; p < vector->layout->part_count; p++) {
-    const weft_layout_part *part = &vector->layout->parts[p];
-    void *owned = NULL;
-    WEFT_TRY(weft_vector_acquire_any(vector, p, WEFT_READ_WRITE, &owned, NULL));
-    for (const component *c = records.items; c < (component *)records.items + records.count; c++)
-      for (int w = 0; c->row >= part->first && c->row < part->first + part->owned_count && w < width; w++)
-        ((double *)owned)[((c->row - part->first) * vector->block + c->column) * width + w] += c->value[w];
-    weft_vector_release(vector, p);
+/* The rank's entries are in order, part after part. The caller releases the parts. */
+static weft_status add_components(weft_vector *vector, int width, weft_global first, weft_records records) {
+  const weft_layout *layout = vector->layout;
+  void *owned[WEFT_MAX_PARTS];
+  weft_global starts[WEFT_MAX_PARTS + 1] = {first};
+  for (int p = 0; p < layout->part_count; p++) {
+    WEFT_TRY(weft_vector_acquire_any(vector, p, WEFT_READ_WRITE, &owned[p], NULL));
+    starts[p + 1] = starts[p] + layout->parts[p].owned_count;
+  }
+  int p = 0;
+  for (const component *c = records.items; c < (component *)records.items + records.count; c++) {
+    if (c->row < starts[p] || c->row >= starts[p + 1]) p = find_share(starts, layout->part_count, c->row);
+    for (int w = 0; w < width; w++)
+      ((double *)owned[p])[((c->row - starts[p]) * vector->block + c->column) * width + w] += c->value[w];
   }
   return WEFT_OK;
 }
@@ -123,7 +134,9 @@ static weft_status read_vector(weft_layout *layout, weft_pool *pool, const char 
   WEFT_TRY(weft_route(context, address(pool, &e, width, context->rank_count, firsts, &records), pool, sizeof(component),
                       &records));
   WEFT_TRY(weft_vector_create_typed(layout, (int)e.header.columns, type, vector));
-  return weft_agree(context, add_components(*vector, width, records));
+  const weft_status status = add_components(*vector, width, first, records);
+  for (int p = 0; p < layout->part_count; p++) weft_vector_release(*vector, p);
+  return weft_agree(context, status);
 }
 
 weft_status weft_market_read_vector(weft_layout *layout, const char *path, weft_type type, weft_vector **vector) {
@@ -138,7 +151,37 @@ weft_status weft_market_read_vector(weft_layout *layout, const char *path, weft_
   return status;
 }
 
-enum { CHUNK = 1 << 16, LONGEST_LINE = 2 * WEFT_NUMBER_SIZE, TEXT_TAG = 2 };
+enum { CHUNK_LINES = 4096, CHUNK = CHUNK_LINES * 2 * WEFT_NUMBER_SIZE, TEXT_TAG = 2 };
+
+typedef struct {
+  const double *first;
+  int count, length; /* of its lines, and of their text */
+  char text[CHUNK];
+} chunk;
+
+/* Chunks that are worded at once. */
+typedef struct {
+  const weft_vector *vector;
+  FILE *file;
+  chunk *chunks;
+  int count, room;
+} wording;
+
+static int width_of(const weft_vector *vector) { return vector->type == WEFT_COMPLEX_DOUBLE ? 2 : 1; }
+
+static weft_status word_chunk(void *data, int index) {
+  const wording *w = data;
+  chunk *c = &w->chunks[index];
+  const int width = width_of(w->vector);
+  char *at = c->text;
+  for (int line = 0; line < c->count; line++)
+    for (int i = 0; i < width; i++) {
+      at = weft_number_write(c->first[(size_t)line * w->vector->block * width + i], at);
+      *at++ = i + 1 < width ? ' ' : '\n';
+    }
+  c->length = (int)(at - c->text);
+  return WEFT_OK;
+}
 
 /* Each rank words its own values, and rank 0 takes their text in turn. An empty message ends a rank's column. */
 static void pass_on(const weft_context *context, const char *text, int length, FILE *file) {
@@ -150,30 +193,36 @@ static void pass_on(const weft_context *context, const char *text, int length, F
   weft_ranks_wait(&request);
 }
 
-static void write_column(const weft_vector *vector, int column, FILE *file) {
+/* Other ranks wait for the text, so without memory for a parallel loop it is worded here. */
+static void flush_chunks(wording *w) {
+  weft_context *context = w->vector->layout->context;
+  const bool worded = weft_parallel(context, w->count, word_chunk, w) == WEFT_OK;
+  for (int i = 0; i < w->count; i++) {
+    if (!worded) word_chunk(w, i);
+    pass_on(context, w->chunks[i].text, w->chunks[i].length, w->file);
+  }
+  w->count = 0;
+}
+
+static void write_column(wording *w, int column) {
+  const weft_vector *vector = w->vector;
   const weft_context *context = vector->layout->context;
-  const int width = vector->type == WEFT_COMPLEX_DOUBLE ? 2 : 1;
-  char text[CHUNK + 1];
-  int length = 0;
   for (int p = 0; p < vector->layout->part_count; p++) {
-    const double *value = (const double *)vector->parts[p].arrays[WEFT_OWNED_SIDE].host + column * width;
-    for (weft_local i = 0; i < vector->layout->parts[p].owned_count; i++, value += vector->block * width) {
-      for (int w = 0; w < width; w++) {
-        length = (int)(weft_number_write(value[w], text + length) - text);
-        text[length++] = w + 1 < width ? ' ' : '\n';
-      }
-      if (length + LONGEST_LINE <= CHUNK) continue;
-      pass_on(context, text, length, file);
-      length = 0;
+    const double *values = vector->parts[p].arrays[WEFT_OWNED_SIDE].host;
+    for (int64_t first = 0, end = vector->layout->parts[p].owned_count; first < end; first += CHUNK_LINES) {
+      w->chunks[w->count].first = values + (first * vector->block + column) * width_of(vector);
+      w->chunks[w->count].count = (int)(end - first < CHUNK_LINES ? end - first : CHUNK_LINES);
+      if (++w->count == w->room) flush_chunks(w);
     }
   }
-  if (length > 0) pass_on(context, text, length, file);
-  if (context->rank > 0) pass_on(context, text, 0, file);
-  for (int rank = 1; context->rank == 0 && rank < context->rank_count; rank += length == 0) {
+  flush_chunks(w);
+  char *text = w->chunks->text;
+  if (context->rank > 0) pass_on(context, text, 0, w->file);
+  for (int rank = 1, length = 0; context->rank == 0 && rank < context->rank_count; rank += length == 0) {
     MPI_Status status;
     MPI_Recv(text, CHUNK, MPI_CHAR, rank, TEXT_TAG, context->comm, &status);
     MPI_Get_count(&status, MPI_CHAR, &length);
-    pass_on(context, text, length, file);
+    pass_on(context, text, length, w->file);
   }
 }
 
@@ -193,16 +242,20 @@ weft_status weft_market_write_vector(weft_vector *vector, FILE *file) {
   weft_context *context = vector->layout->context;
   weft_global first = 0;
   WEFT_TRY(check_vector_kind(vector->layout, vector->type, &first));
-  weft_status status = weft_agree(context, acquire_all(vector, file));
-  if (status == WEFT_OK) {
+  weft_pool pool = {0};
+  wording w = {vector, file, .room = 2 * weft_parallel_width()};
+  w.chunks = weft_pool_allocate(&pool, (size_t)w.room, sizeof *w.chunks);
+  weft_status status = weft_agree(context, w.chunks ? acquire_all(vector, file) : WEFT_ERROR_MEMORY);
+  if (status == WEFT_OK && w.chunks) {
     if (context->rank == 0)
       (void)fprintf(file, "%%%%MatrixMarket matrix array %s general\n%" PRId64 " %d\n",
                     vector->type == WEFT_DOUBLE ? "real" : "complex", vector->layout->size, vector->block);
-    for (int column = 0; column < vector->block; column++) write_column(vector, column, file);
+    for (int column = 0; column < vector->block; column++) write_column(&w, column);
     status = weft_agree(context, context->rank > 0 || (fflush(file) == 0 && !ferror(file))
                                      ? WEFT_OK
                                      : WEFT_FAIL(WEFT_ERROR_OUTPUT, "cannot write the vector: %m"));
   }
   for (int p = 0; p < vector->layout->part_count; p++) weft_vector_release(vector, p);
+  weft_pool_free(&pool);
   return status;
 }

@@ -1,304 +1,203 @@
-/* Parses a Matrix Market file. Every rank reads the header, and then the lines that start in its share of the bytes. */
+/* Parses the entries of a Matrix Market file. A rank has the lines that start in its share of the bytes, and its
+ * workers take stretches of those. */
 #include "lib/io/market_entries.h"
 
-#include "lib/io/text.h"
+#include "lib/io/digits.h"
+#include "lib/io/market_parser.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
 
-#include <endian.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-typedef enum { REAL, INTEGER, COMPLEX, PATTERN } field;
-typedef enum { GENERAL, SYMMETRIC, SKEW, HERMITIAN } symmetry;
-enum { MOST_WORDS = 6, LONGEST_WORD = 127 };
+enum { STRETCH_BYTES = 1 << 20 };
 
 typedef struct {
   const char *start;
-  int length;
-} word;
+  weft_global entries, lines; /* its own, and then those of the rank before it */
+  int triangles[2];           /* whether it has an entry below the diagonal, and above */
+} stretch;
 
 typedef struct {
-  weft_context *context;
-  const char *path;
-  const char *text, *end; /* the whole file, mapped */
-  const char *next;
-  weft_global line; /* the number of the one last read */
-  word words[MOST_WORDS];
-  int word_count;
-
-  bool is_array;
-  field field;
-  symmetry symmetry;
-  weft_global declared, size_line;
+  parser parser;
   weft_market_entries *entries;
-  int width; /* of the values that are kept */
-} parser;
+  int width;   /* of the values that are kept */
+  int numbers; /* in a value of the file */
+  stretch *stretches;
+  weft_global first_entry, first_line; /* that the ranks before have */
+  const char *last_line;               /* every one before it has an end */
+} body;
 
-#define FAIL_AT(p, line, format, ...)                                                                                  \
-  WEFT_FAIL(WEFT_ERROR_INPUT, "%s:%" PRId64 ": " format, (p)->path, line, __VA_ARGS__)
-#define SHOWN(w) (w).length < 40 ? (w).length : 40, (w).start
+typedef struct {
+  weft_global row, column; /* from 1 */
+  double value[2];
+} entry;
 
-static bool ends_line(char c) { return c == '\n' || c == '\r'; }
-
-static bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-static const char *skip_blanks(const char *at, const char *end) {
-  while (at < end && is_blank(*at)) at++;
+static const char *past_blanks(const char *at) {
+  while (is_blank(*at)) at++;
   return at;
 }
 
-/* The first blank, end of a line or other control character. Eight bytes are tested at once while all are above. */
-static const char *skip_word(const char *at, const char *end) {
-  for (uint64_t bytes = 0; end - at >= 8; at += 8) {
-    memcpy(&bytes, at, 8);
-    bytes = le64toh(bytes);
-    const uint64_t low = (bytes - 0x2121212121212121) & ~bytes & 0x8080808080808080;
-    if (low) return at + __builtin_ctzll(low) / 8;
+static const char *skim_index(const char *at, const char *end, weft_global most, weft_global *index) {
+  uint64_t number = 0;
+  const char *after = weft_digits_read(at, end, &number);
+  *index = (weft_global)number;
+  return after - at <= 18 && number - 1 < (uint64_t)most && (is_blank(*after) || ends_line(*after)) ? past_blanks(after)
+                                                                                                    : NULL;
+}
+
+/* Takes a line that has an end, if it is a plain and sound entry, without splitting it. Returns the next, or NULL. */
+static const char *skim_entry(const body *b, const char *at, entry *e) {
+  const parser *p = &b->parser;
+  at = past_blanks(at);
+  if (!p->is_array) at = skim_index(at, p->end, p->header.rows, &e->row);
+  if (!p->is_array && at) at = skim_index(at, p->end, p->header.columns, &e->column);
+  for (int i = 0; at && i < b->numbers; i++) {
+    const char *after = weft_number_read_ahead(at, p->end, &e->value[i]);
+    at = after && after - at <= LONGEST_WORD && (ends_line(*after) || is_blank(*after)) ? past_blanks(after) : NULL;
   }
-  while (at < end && (unsigned char)*at > ' ') at++;
-  return at;
+  return at && ends_line(*at) ? at + 1 + (at[0] == '\r' && at[1] == '\n') : NULL;
 }
 
-static const char *after_line(const parser *p, const char *at) {
-  while (at < p->end && !ends_line(*at)) at = skip_word(at + 1, p->end);
-  if (at + 1 < p->end && at[0] == '\r' && at[1] == '\n') at++;
-  return at < p->end ? at + 1 : at;
-}
-
-static void read_line(parser *p) {
-  const char *at = p->next;
-  p->line++;
-  for (p->word_count = 0; p->word_count < MOST_WORDS; p->word_count++) {
-    const char *start = at = skip_blanks(at, p->end);
-    while (at < p->end && !is_blank(*at) && !ends_line(*at)) at = skip_word(at + 1, p->end);
-    if (at == start) break;
-    p->words[p->word_count] = (word){start, at - start <= LONGEST_WORD ? (int)(at - start) : LONGEST_WORD + 1};
-  }
-  p->next = after_line(p, at);
-}
-
-/* Passes blank lines and comments. */
-static bool read_content(parser *p, const char *end) {
-  while (p->next < end) {
-    read_line(p);
-    if (p->word_count > 0 && p->words[0].start[0] != '%') return true;
-  }
-  return false;
-}
-
-/* The same lines, counted without splitting them. */
-static weft_global count_content(parser *p, const char *end) {
-  weft_global count = 0;
-  for (const char *at = p->next; at < end; at = after_line(p, at), p->line++) {
-    at = skip_blanks(at, p->end);
-    count += at < p->end && *at != '%' && !ends_line(*at);
-  }
-  return count;
-}
-
-static bool is_word(word w, const char *name) {
-  bool same = (size_t)w.length == strlen(name);
-  for (int i = 0; same && i < w.length; i++) same = (w.start[i] | 0x20) == (name[i] | 0x20);
-  return same;
-}
-
-static weft_status read_choice(const parser *p, int index, const char *const names[4], const char *all, int *choice) {
-  for (*choice = 0; *choice < 4 && names[*choice]; ++*choice)
-    if (is_word(p->words[index], names[*choice])) return WEFT_OK;
-  return FAIL_AT(p, p->line, "the banner has '%.*s' where it needs %s", SHOWN(p->words[index]), all);
-}
-
-static weft_status read_whole(const parser *p, int index, const char *what, weft_global least, weft_global most,
-                              weft_global *value) {
-  const word w = p->words[index];
-  bool sound = w.length <= 18;
-  weft_global sum = 0;
-  for (int i = w.start[0] == '+' && w.length > 1; sound && i < w.length; i++) {
-    sound = w.start[i] >= '0' && w.start[i] <= '9';
-    sum = 10 * sum + (w.start[i] - '0');
-  }
-  *value = sum;
-  if (sound && *value >= least && *value <= most) return WEFT_OK;
-  return FAIL_AT(p, p->line, "%s is '%.*s': it must be a whole number from %" PRId64 " to %" PRId64, what, SHOWN(w),
-                 least, most);
-}
-
-static weft_status read_real(const parser *p, int index, double *value) {
-  const word w = p->words[index];
-  const bool ends = w.length <= LONGEST_WORD && w.start + w.length < p->end; /* before the mapped bytes do */
-  if (ends && weft_number_read(w.start, value) == w.start + w.length) return WEFT_OK;
-  char text[LONGEST_WORD + 2];
-  for (int i = 0; i < w.length; i++)
-    text[i] = (char)((w.start[i] | 0x20) == 'd' ? 'e' : w.start[i]); /* Fortran's exponent */
-  text[w.length] = '\0';
-  if (w.length <= LONGEST_WORD && weft_number_read(text, value) == text + w.length) return WEFT_OK;
-  return FAIL_AT(p, p->line, "'%.*s' is not a finite number%s", SHOWN(w),
-                 strchr(text, ',') ? " with a decimal point" : "");
-}
-
-static weft_status read_banner(parser *p) {
-  if (p->end - p->next >= 3 && memcmp(p->next, "\xEF\xBB\xBF", 3) == 0) p->next += 3;
-  do read_line(p);
-  while (p->word_count == 0 && p->next < p->end);
-  if (p->word_count != 5 || !is_word(p->words[0], "%%MatrixMarket") || !is_word(p->words[1], "matrix"))
-    return FAIL_AT(p, p->line, "%s",
-                   "a Matrix Market file is uncompressed text in ASCII that starts like '%%MatrixMarket matrix "
-                   "coordinate real general'");
-  int choices[3];
-  WEFT_TRY(read_choice(p, 2, (const char *[4]){"coordinate", "array"}, "coordinate or array", &choices[0]));
-  WEFT_TRY(read_choice(p, 3, (const char *[]){"real", "integer", "complex", "pattern"},
-                       "real, integer, complex or pattern", &choices[1]));
-  WEFT_TRY(read_choice(p, 4, (const char *[]){"general", "symmetric", "skew-symmetric", "hermitian"},
-                       "general, symmetric, skew-symmetric or hermitian", &choices[2]));
-  p->is_array = choices[0];
-  p->field = (field)choices[1];
-  p->symmetry = (symmetry)choices[2];
-  return p->is_array && p->field == PATTERN ? FAIL_AT(p, p->line, "%s", "an array cannot be a pattern") : WEFT_OK;
-}
-
-/* Of an array: how many values come before a column. */
-static weft_global before_column(const parser *p, weft_global column) {
-  const weft_global rows = p->entries->header.rows - (p->symmetry == SKEW);
-  return column * rows - (p->symmetry == GENERAL ? 0 : column * (column - 1) / 2);
-}
-
-static weft_status read_sizes(parser *p) {
-  weft_market_header *h = &p->entries->header;
-  if (!read_content(p, p->end) || p->word_count != 3 - p->is_array)
-    return FAIL_AT(p, p->line, "the numbers of %s must come after the banner",
-                   p->is_array ? "rows and columns" : "rows, columns and entries");
-  p->size_line = p->line;
-  /* Empty rows cost memory too, and a short file can claim any number of them. */
-  const weft_global most = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 256 * p->context->rank_count;
-  const weft_global limit = p->is_array && most > INT32_MAX ? INT32_MAX : most;
-  WEFT_TRY(read_whole(p, 0, "the number of rows, which must fit in memory,", 0, limit, &h->rows));
-  WEFT_TRY(read_whole(p, 1, "the number of columns, which must fit in memory,", 0, limit, &h->columns));
-  if (p->symmetry != GENERAL && h->rows != h->columns)
-    return FAIL_AT(p, p->line, "%s", "a matrix with a symmetry must be square");
-  if (p->is_array)
-    p->declared = before_column(p, h->columns);
-  else
-    WEFT_TRY(read_whole(p, 2, "the number of entries", 0, INT64_MAX, &p->declared));
-  h->is_complex = p->field == COMPLEX;
-  h->is_symmetric = p->symmetry == SYMMETRIC || p->symmetry == HERMITIAN;
-  return WEFT_OK;
-}
-
-static weft_status open_file(parser *p) {
-  const int file = open(p->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  WEFT_CHECK(file >= 0, WEFT_ERROR_INPUT, "cannot read %s: %m", p->path);
-  struct stat status;
-  const bool regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-  const char *text = regular ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
-  close(file);
-  WEFT_CHECK(regular, WEFT_ERROR_INPUT, "%s is empty, or is not a regular file", p->path);
-  WEFT_CHECK(text != MAP_FAILED, WEFT_ERROR_INPUT, "cannot read %s: %m", p->path); // NOLINT(performance-no-int-to-ptr)
-  p->next = p->text = text;
-  p->end = text + status.st_size;
-  WEFT_TRY(read_banner(p));
-  return read_sizes(p);
-}
-
-static void keep(const parser *p, weft_global row, weft_global column, double real, double imaginary) {
-  weft_market_entries *e = p->entries;
-  e->rows[e->count] = row;
-  e->columns[e->count] = column;
-  e->values[e->count * p->width] = real;
-  if (p->width == 2) e->values[e->count * 2 + 1] = imaginary;
-  e->count++;
-}
-
-/* `ordinal` counts the file's entries, and `*column` follows an array's. */
-static weft_status read_entry(const parser *p, weft_global ordinal, weft_global *column) {
-  const weft_market_header *h = &p->entries->header;
-  if (ordinal >= p->declared)
-    return FAIL_AT(p, p->line, "there are more entries than the %" PRId64 " that line %" PRId64 " declares",
-                   p->declared, p->size_line);
-  const int indices = p->is_array ? 0 : 2, numbers = p->field == PATTERN ? 0 : p->field == COMPLEX ? 2 : 1;
-  if (p->word_count != indices + numbers)
+static weft_status read_entry(const body *b, const parser *p, entry *e) {
+  const int indices = p->is_array ? 0 : 2;
+  if (p->word_count < indices + b->numbers) WEFT_TRY(weft_market_check_separators(p));
+  if (p->word_count != indices + b->numbers)
     return FAIL_AT(p, p->line, "an entry of this file is %s%d number%s, but the line has %s",
-                   indices ? "a row, a column and " : "", numbers, numbers == 1 ? "" : "s",
-                   p->word_count < indices + numbers ? "less" : "more");
-  weft_global row = 0;
-  if (p->is_array) {
-    while (before_column(p, *column + 1) <= ordinal) ++*column;
-    row = h->rows - (before_column(p, *column + 1) - ordinal);
-  } else {
-    WEFT_TRY(read_whole(p, 0, "the row", 1, h->rows, &row));
-    WEFT_TRY(read_whole(p, 1, "the column", 1, h->columns, column));
-    row--, --*column;
-  }
-  double value[2] = {1, 0};
-  for (int i = 0; i < numbers; i++) WEFT_TRY(read_real(p, indices + i, &value[i]));
-  if (row == *column && p->symmetry == SKEW && (value[0] != 0 || value[1] != 0))
+                   indices ? "a row, a column and " : "", b->numbers, b->numbers == 1 ? "" : "s",
+                   p->word_count < indices + b->numbers ? "less" : "more");
+  if (indices) WEFT_TRY(weft_market_read_whole(p, 0, "the row", 1, p->header.rows, &e->row));
+  if (indices) WEFT_TRY(weft_market_read_whole(p, 1, "the column", 1, p->header.columns, &e->column));
+  for (int i = 0; i < b->numbers; i++) WEFT_TRY(weft_market_read_real(p, indices + i, &e->value[i]));
+  return WEFT_OK;
+}
+
+static void keep(const body *b, weft_global place, entry e) {
+  const weft_market_entries *kept = b->entries;
+  kept->rows[place] = e.row - 1;
+  kept->columns[place] = e.column - 1;
+  kept->values[place * b->width] = e.value[0];
+  if (b->width == 2) kept->values[place * 2 + 1] = e.value[1];
+}
+
+/* An entry on the diagonal has a zero for its mirror image, so that each has the same room. */
+static weft_status keep_pair(const body *b, const parser *p, weft_global place, entry e, int triangles[2]) {
+  if (e.row == e.column && p->symmetry == SKEW && (e.value[0] != 0 || e.value[1] != 0))
     return FAIL_AT(p, p->line, "%s", "a skew-symmetric matrix has zeros on its diagonal");
-  keep(p, row, *column, value[0], value[1]);
-  if (row != *column && p->symmetry != GENERAL)
-    keep(p, *column, row, p->symmetry == SKEW ? -value[0] : value[0], p->symmetry == SYMMETRIC ? value[1] : -value[1]);
+  const double factor = e.row == e.column ? 0 : p->symmetry == SKEW ? -1 : 1;
+  keep(b, 2 * place, e);
+  keep(b, 2 * place + 1,
+       (entry){e.column, e.row, {factor * e.value[0], (p->symmetry == HERMITIAN ? -factor : factor) * e.value[1]}});
+  if (e.row != e.column && !triangles[e.row < e.column]) triangles[e.row < e.column] = 1;
   return WEFT_OK;
 }
 
-static const char *share_start(const parser *p, const char *body, int rank) {
-  const ptrdiff_t size = p->end - body;
-  if (rank == p->context->rank_count) return p->end;
-  const char *at = body + size / p->context->rank_count * rank;
-  return at == body ? at : after_line(p, at - 1);
-}
-
-static weft_status read_share(parser *p, weft_pool *pool, const char *end, weft_global ordinal, weft_global count) {
-  weft_market_entries *e = p->entries;
-  const weft_global room = p->symmetry == GENERAL ? count : 2 * count;
-  WEFT_NEW(pool, e->rows, room);
-  WEFT_NEW(pool, e->columns, room);
-  WEFT_NEW(pool, e->values, room * p->width);
-  for (weft_global column = 0; read_content(p, end); ordinal++) WEFT_TRY(read_entry(p, ordinal, &column));
+static weft_status read_stretch(void *data, int index) {
+  const body *b = data;
+  stretch *s = &b->stretches[index];
+  parser p = b->parser;
+  p.next = s->start;
+  p.line = p.size_line + b->first_line + s->lines;
+  entry e = {1, 1, {1, 0}};
+  for (weft_global place = s->entries; place < s[1].entries && p.next < s[1].start;) {
+    const char *next = p.next < b->last_line ? skim_entry(b, p.next, &e) : NULL;
+    if (next)
+      p.next = next, p.line++;
+    else if (!weft_market_read_line(&p))
+      continue;
+    const weft_global ordinal = b->first_entry + place;
+    if (ordinal >= p.declared)
+      return FAIL_AT(&p, p.line, "there are more entries than the %" PRId64 " that line %" PRId64 " declares",
+                     p.declared, p.size_line);
+    if (!next) WEFT_TRY(read_entry(b, &p, &e));
+    while (p.is_array && before_column(&p, e.column) <= ordinal) e.column++;
+    if (p.is_array) e.row = p.header.rows + 1 - (before_column(&p, e.column) - ordinal);
+    if (p.symmetry == GENERAL)
+      keep(b, place++, e);
+    else
+      WEFT_TRY(keep_pair(b, &p, place++, e, s->triangles));
+  }
   return WEFT_OK;
 }
 
-/* A file that lists both triangles, and says that it is symmetric, would get each entry twice. */
-static weft_status check_one_triangle(const parser *p) {
-  int triangles[2] = {0};
-  const weft_market_entries *e = p->entries;
-  for (weft_global i = 0; p->symmetry != GENERAL && i < e->count; i++)
-    if (e->rows[i] != e->columns[i]) triangles[e->rows[i] < e->columns[i]] = 1, i++; /* past its mirror image */
-  weft_ranks_allreduce(p->context->comm, triangles, 2, MPI_INT, MPI_MAX);
-  if (!triangles[0] || !triangles[1]) return WEFT_OK;
+static weft_status count_stretch(void *data, int index) {
+  const body *b = data;
+  stretch *s = &b->stretches[index];
+  s[1].entries = weft_market_count_lines(&b->parser, s->start, s[1].start, &s[1].lines);
+  return WEFT_OK;
+}
+
+/* The first line that starts at or after `share` of `count` equal ones. */
+static const char *share_start(const parser *p, const char *first, const char *end, int share, int count) {
+  const char *at = share == count ? end : first + (end - first) / count * share;
+  return at == first ? at : weft_market_after_line(p, at - 1);
+}
+
+/* A long line may pass several stretches, which are then empty. */
+static weft_status count_share(body *b, weft_pool *pool, int *count) {
+  const parser *p = &b->parser;
+  const int rank = p->context->rank, ranks = p->context->rank_count;
+  const char *first = share_start(p, p->next, p->end, rank, ranks),
+             *end = share_start(p, p->next, p->end, rank + 1, ranks);
+  *count = (int)((end - first) / STRETCH_BYTES + 1);
+  WEFT_NEW(pool, b->stretches, *count + 1);
+  for (int i = 0; i <= *count; i++) {
+    const bool passed = i > 0 && i < *count && b->stretches[i - 1].start > first + (end - first) / *count * i;
+    b->stretches[i].start = passed ? b->stretches[i - 1].start : share_start(p, first, end, i, *count);
+  }
+  WEFT_TRY(weft_parallel(p->context, *count, count_stretch, b));
+  for (stretch *s = b->stretches + 1; s <= b->stretches + *count; s++) {
+    s->entries += s[-1].entries;
+    s->lines += s[-1].lines;
+  }
+  return WEFT_OK;
+}
+
+static weft_status read_share(body *b, weft_pool *pool, int count) {
+  weft_market_entries *e = b->entries;
+  e->count = b->stretches[count].entries * (b->parser.symmetry == GENERAL ? 1 : 2);
+  WEFT_NEW(pool, e->rows, e->count);
+  WEFT_NEW(pool, e->columns, e->count);
+  WEFT_NEW(pool, e->values, e->count * b->width);
+  b->last_line = b->parser.end - 1;
+  while (b->last_line > b->stretches->start && !ends_line(b->last_line[-1])) b->last_line--;
+  return weft_parallel(b->parser.context, count, read_stretch, b);
+}
+
+/* Lines are counted first, so that memory follows what the file holds and not what it claims. A file that lists both
+ * triangles, and says that it is symmetric, would get each entry twice. */
+static weft_status read_body(body *b, weft_pool *pool) {
+  const parser *p = &b->parser;
+  int count = 0;
+  WEFT_TRY_ALL(p->context, count_share(b, pool, &count));
+  const stretch *end = &b->stretches[count];
+  b->first_entry = weft_ranks_offset(p->context->comm, end->entries);
+  b->first_line = weft_ranks_offset(p->context->comm, end->lines);
+  WEFT_TRY_ALL(p->context, read_share(b, pool, count));
+  weft_global sums[4] = {end->entries, end->lines};
+  for (const stretch *s = b->stretches; s < end; s++)
+    for (int upper = 0; upper < 2; upper++) sums[2 + upper] += s->triangles[upper];
+  weft_ranks_allreduce(p->context->comm, sums, WEFT_COUNT(sums), MPI_INT64_T, MPI_SUM);
+  if (sums[0] < p->declared)
+    return FAIL_AT(p, p->size_line + sums[1],
+                   "the file ends after %" PRId64 " entries, but line %" PRId64 " declares %" PRId64, sums[0],
+                   p->size_line, p->declared);
+  if (!sums[2] || !sums[3]) return WEFT_OK;
   return FAIL_AT(p, (weft_global)1, "%s",
                  "the banner names a symmetry, so the file may list only one triangle, but it has entries in both");
 }
 
-/* Lines are counted first, so that memory follows what the file holds and not what it claims. */
-static weft_status read_body(parser *p, weft_pool *pool) {
-  MPI_Comm comm = p->context->comm;
-  const char *start = share_start(p, p->next, p->context->rank), *end = share_start(p, p->next, p->context->rank + 1);
-  weft_global counts[2] = {0}; /* entries and lines */
-  p->next = start;
-  counts[0] = count_content(p, end);
-  counts[1] = p->line - p->size_line;
-  p->next = start;
-  p->line = p->size_line + weft_ranks_offset(comm, counts[1]);
-  WEFT_TRY_ALL(p->context, read_share(p, pool, end, weft_ranks_offset(comm, counts[0]), counts[0]));
-  weft_ranks_allreduce(comm, counts, 2, MPI_INT64_T, MPI_SUM);
-  if (counts[0] < p->declared)
-    return FAIL_AT(p, p->size_line + counts[1],
-                   "the file ends after %" PRId64 " entries, but line %" PRId64 " declares %" PRId64, counts[0],
-                   p->size_line, p->declared);
-  return check_one_triangle(p);
-}
-
 weft_status weft_market_parse(weft_context *context, const char *path, bool header_only, bool as_pairs, weft_pool *pool,
                               weft_market_entries *entries) {
-  *entries = (weft_market_entries){0};
-  parser p = {.context = context, .path = path, .entries = entries, .width = as_pairs ? 2 : 1};
-  weft_status status = weft_agree(context, path ? open_file(&p) : WEFT_FAIL(WEFT_ERROR_ARGUMENT, "the path is NULL"));
-  if (status == WEFT_OK && !header_only && p.field == COMPLEX && !as_pairs)
+  body b = {{.context = context, .path = path}, entries, as_pairs ? 2 : 1};
+  parser *p = &b.parser;
+  weft_status status =
+      weft_agree(context, path ? weft_market_open(p) : WEFT_FAIL(WEFT_ERROR_ARGUMENT, "the path is NULL"));
+  *entries = (weft_market_entries){p->header};
+  b.numbers = p->field == PATTERN ? 0 : p->field == COMPLEX ? 2 : 1;
+  if (status == WEFT_OK && !header_only && p->field == COMPLEX && !as_pairs)
     status = WEFT_FAIL(WEFT_ERROR_INPUT, "%s holds complex numbers, where real ones are needed", path);
-  if (status == WEFT_OK && !header_only) status = read_body(&p, pool);
-  if (p.text) munmap((void *)p.text, (size_t)(p.end - p.text));
+  if (status == WEFT_OK && !header_only) status = read_body(&b, pool);
+  if (p->text) munmap((void *)p->text, (size_t)(p->end - p->text));
   return status;
 }

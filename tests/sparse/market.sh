@@ -47,7 +47,8 @@ test_broken_files() {
   local kind='coordinate real general' case
   for case in "2 2 2|1 1 1|3 1 1|a.mtx:4: the row is '3'" "2 2 3|1 1 1|2 1 1|a.mtx:4: the file ends after 2 entries, but line 2 declares 3" \
     "2 2 1|1 1 1|2 1 1|a.mtx:4: there are more entries" "2 2 2|1 1 1|2 1|a.mtx:4: an entry of this file is a row, a column and 1 number" \
-    "2 2 2|1 1 1,5|2 1 1|a.mtx:3: '1,5' is not a finite number with a decimal point" "2 2 2|0 1 1|2 1 1|a.mtx:3: the row is '0'" \
+    "2 2 2|1 1 1,5|2 1 1|a.mtx:3: '1,5' is not a finite number with a decimal point" "2 2 2|1 1 1|2;1;1|a.mtx:4: the line has a semicolon" \
+    "2;2;2|1;1;1|2;1;1|a.mtx:2: the line has a semicolon" "2 2 2|0 1 1|2 1 1|a.mtx:3: the row is '0'" \
     "2 2 900000000000000|1 1 1|2 1 1|the file ends after 2 entries" "900000000000000 2 2|1 1 1|2 1 1|a.mtx:2: the number of rows"; do
     IFS='|' read -ra lines <<<"$case"
     write a.mtx "$kind" "${lines[@]:0:3}"
