@@ -35,31 +35,48 @@ WEFT_INLINE void SPARSE(finish)(const sparse_view *v, int32_t target, int real, 
   *SPARSE(place)(v, target, real) = target >= 0 ? SPARSE(combine)(v, target, real, sum) : sum;
 }
 
-/* A piece's sum of any term but the product. */
+WEFT_INLINE int32_t SPARSE(row_of)(const sparse_view *v, int32_t target) {
+  return target >= 0 ? target : v->spill_rows[~target];
+}
+
+/* Any term but the product, for one of the real numbers of `row`. */
+WEFT_INLINE REAL SPARSE(term)(const sparse_view *v, weft_term term, bool is_complex, weft_slice slice, int step,
+                              int lane, int32_t row, int real) {
+  const SPARSE(number) value = SPARSE(value)(v, is_complex, (slice.first_step + step) * LANES + lane, false);
+  if (term == WEFT_TERM_DIAGONAL)
+    return sparse_column(v, slice, slice.kind, step, lane, false) != row ? 0
+           : is_complex && real % 2                                      ? value.im
+                                                                         : value.re;
+  const double magnitude = is_complex ? hypot((double)value.re, (double)value.im) : fabs((double)value.re);
+  if (term == WEFT_TERM_MAGNITUDE) return (REAL)magnitude;
+  const double ratio = magnitude / v->arguments.divisor;
+  return (REAL)(ratio * ratio);
+}
+
+/* A piece's sum of such terms. */
 WEFT_INLINE void SPARSE(measure)(const sparse_view *v, int32_t piece, int real) {
-  const weft_sparse_arguments *a = &v->arguments;
   const weft_slice slice = v->slices[piece / LANES];
-  const int32_t target = sparse_target(v, piece), row = target >= 0 ? target : v->spill_rows[~target];
+  const int32_t target = sparse_target(v, piece), row = SPARSE(row_of)(v, target);
   REAL sum = 0;
-  for (int step = 0; step < slice.steps; step++) {
-    const SPARSE(number) value =
-        SPARSE(value)(v, a->is_complex, (slice.first_step + step) * LANES + piece % LANES, false);
-    if (a->term != WEFT_TERM_DIAGONAL) {
-      const double magnitude =
-          (a->is_complex ? hypot((double)value.re, (double)value.im) : fabs((double)value.re)) / a->divisor;
-      sum += (REAL)(a->term == WEFT_TERM_SQUARE ? magnitude * magnitude : magnitude);
-    } else if (sparse_column(v, slice, slice.kind, step, piece % LANES, false) == row) {
-      sum += a->is_complex && real % 2 ? value.im : value.re;
-    }
-  }
+  for (int step = 0; step < slice.steps; step++)
+    sum += SPARSE(term)(v, v->arguments.term, v->arguments.is_complex, slice, step, piece % LANES, row, real);
   SPARSE(finish)(v, target, real, sum);
 }
 
-/* The sum of every `stride`-th piece of a long row, from `first` on. */
+/* The sum of every `stride`-th piece of a long row, from `first` on. A GPU must have many loads in flight. */
 WEFT_INLINE REAL SPARSE(gather)(const sparse_view *v, weft_long_row row, int real, int first, int stride) {
+  enum { BATCH = 16 };
+  const REAL *spill = (const REAL *)v->spill + (int64_t)row.first_spill * v->arguments.reals + real;
   REAL sum = 0;
-  for (int p = first; p < row.count; p += stride)
-    sum += ((const REAL *)v->spill)[(int64_t)(row.first_spill + p) * v->arguments.reals + real];
+  WEFT_ROLLED
+  for (; first < row.count; first += BATCH * stride) {
+    REAL terms[BATCH];
+    WEFT_UNROLL
+    for (int i = 0; i < BATCH; i++)
+      terms[i] = first + i * stride < row.count ? spill[(int64_t)(first + i * stride) * v->arguments.reals] : 0;
+    WEFT_UNROLL
+    for (int i = 0; i < BATCH; i++) sum += terms[i];
+  }
   return sum;
 }
 // NOLINTEND(clang-analyzer-core.NullDereference)

@@ -4,11 +4,11 @@ typedef REAL SPARSE(lanes) __attribute__((vector_size(LANES * sizeof(REAL))));
 typedef SPARSE(lanes) SPARSE(unaligned) __attribute__((aligned(sizeof(REAL))));
 
 /* Plain loads beat both a gather instruction and what a compiler makes of a loop. */
-WEFT_INLINE void SPARSE(gather_x)(const sparse_view *v, int width, int part, weft_slice slice, int kind, int step,
+WEFT_INLINE void SPARSE(gather_x)(const sparse_view *v, int stride, int real, weft_slice slice, int kind, int step,
                                   SPARSE(lanes) * to) {
-  const REAL *x = (const REAL *)v->x + part;
-  if (kind != WEFT_SLICE_WIDE) x += (int64_t)width * v->bases[slice.first_step + step];
-#define LANE(lane) x[(int64_t)width * sparse_offset(v, slice, kind, step, lane, true)]
+  const REAL *x = (const REAL *)v->x + real;
+  if (kind != WEFT_SLICE_WIDE) x += (int64_t)stride * v->bases[slice.first_step + step];
+#define LANE(lane) x[(int64_t)stride * sparse_offset(v, slice, kind, step, lane, true)]
   // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a product lists x
   *to = (SPARSE(lanes)){LANE(0), LANE(1), LANE(2), LANE(3), LANE(4), LANE(5), LANE(6), LANE(7)};
 #undef LANE
@@ -19,8 +19,8 @@ WEFT_INLINE void SPARSE(add_product)(bool is_complex, SPARSE(number) value, REAL
   *im = SPARSE_FMA(value.re, x_im, is_complex ? SPARSE_FMA(value.im, x_re, *im) : *im);
 }
 
-WEFT_INLINE void SPARSE(sum_lanes)(const sparse_view *v, bool is_complex, weft_slice slice, int kind, REAL *real,
-                                   REAL *imaginary) {
+WEFT_INLINE void SPARSE(sum_lanes)(const sparse_view *v, bool is_complex, int stride, int first, weft_slice slice,
+                                   int kind, REAL *real, REAL *imaginary) {
   const int width = is_complex ? 2 : 1;
   for (int step = 0; step < slice.steps; step++) {
     const int64_t slot = (slice.first_step + step) * LANES;
@@ -29,15 +29,36 @@ WEFT_INLINE void SPARSE(sum_lanes)(const sparse_view *v, bool is_complex, weft_s
       __builtin_prefetch(v->offsets +
                          ((int64_t)slice.offsets + (kind == WEFT_SLICE_WIDE ? 2 : 1) * (step + AHEAD)) * LANES);
     SPARSE(lanes) x[2] = {{0}};
-    SPARSE(gather_x)(v, width, 0, slice, kind, step, &x[0]);
-    if (is_complex) SPARSE(gather_x)(v, width, 1, slice, kind, step, &x[1]);
+    SPARSE(gather_x)(v, stride, first, slice, kind, step, &x[0]);
+    if (is_complex) SPARSE(gather_x)(v, stride, first + 1, slice, kind, step, &x[1]);
 #pragma omp simd simdlen(LANES)
     for (int lane = 0; lane < LANES; lane++) {
       const SPARSE(number) value = SPARSE(value)(v, is_complex, slot + lane, true);
-      const REAL x_re = x[0][lane], x_im = x[1][lane];
+      const REAL x_re = ((const REAL *)&x[0])[lane], x_im = ((const REAL *)&x[1])[lane];
       const bool stored = SPARSE(is_stored)(value);
       SPARSE(add_product)(is_complex, value, stored ? x_re : 0, stored ? x_im : 0, &real[lane], &imaginary[lane]);
     }
+  }
+}
+
+/* For the number that starts at real number `first` of x's entries, which are `stride` apart. */
+WEFT_INLINE void SPARSE(sum_slice)(const sparse_view *v, bool is_complex, int stride, int first, weft_slice slice,
+                                   REAL *real, REAL *imaginary) {
+  if (slice.kind == WEFT_SLICE_CONSECUTIVE)
+    SPARSE(sum_lanes)(v, is_complex, stride, first, slice, WEFT_SLICE_CONSECUTIVE, real, imaginary);
+  else if (slice.kind == WEFT_SLICE_SHIFTED)
+    SPARSE(sum_lanes)(v, is_complex, stride, first, slice, WEFT_SLICE_SHIFTED, real, imaginary);
+  else if (slice.kind == WEFT_SLICE_SHORT)
+    SPARSE(sum_lanes)(v, is_complex, stride, first, slice, WEFT_SLICE_SHORT, real, imaginary);
+  else
+    SPARSE(sum_lanes)(v, is_complex, stride, first, slice, WEFT_SLICE_WIDE, real, imaginary);
+}
+
+WEFT_INLINE void SPARSE(finish_slice)(const sparse_view *v, bool is_complex, int32_t piece, int first, const REAL *real,
+                                      const REAL *imaginary) {
+  for (int lane = 0; lane < LANES && lane < v->arguments.shape.piece_count - piece; lane++) {
+    SPARSE(finish)(v, sparse_target(v, piece + lane), first, real[lane]);
+    if (is_complex) SPARSE(finish)(v, sparse_target(v, piece + lane), first + 1, imaginary[lane]);
   }
 }
 
@@ -60,14 +81,7 @@ WEFT_INLINE void SPARSE(by_slices)(const sparse_view *v, bool is_complex) {
   for (int32_t first = 0; first < count; first += LANES) {
     const weft_slice slice = v->slices[first / LANES];
     REAL real[LANES] = {0}, imaginary[LANES] = {0};
-    if (slice.kind == WEFT_SLICE_CONSECUTIVE)
-      SPARSE(sum_lanes)(v, is_complex, slice, WEFT_SLICE_CONSECUTIVE, real, imaginary);
-    else if (slice.kind == WEFT_SLICE_SHIFTED)
-      SPARSE(sum_lanes)(v, is_complex, slice, WEFT_SLICE_SHIFTED, real, imaginary);
-    else if (slice.kind == WEFT_SLICE_SHORT)
-      SPARSE(sum_lanes)(v, is_complex, slice, WEFT_SLICE_SHORT, real, imaginary);
-    else
-      SPARSE(sum_lanes)(v, is_complex, slice, WEFT_SLICE_WIDE, real, imaginary);
+    SPARSE(sum_slice)(v, is_complex, is_complex ? 2 : 1, 0, slice, real, imaginary);
     if (in_order && count - first >= LANES) {
       const SPARSE(lanes) sums = *(const SPARSE(unaligned) *)real;
       SPARSE(write_lanes)(v, first, first, first, &sums);
@@ -77,12 +91,19 @@ WEFT_INLINE void SPARSE(by_slices)(const sparse_view *v, bool is_complex) {
       WEFT_UNROLL
       for (int lane = 0; lane < LANES; lane++) ((REAL *)v->y)[targets[lane]] = a * real[lane];
     } else {
-      for (int lane = 0; lane < LANES && lane < count - first; lane++) {
-        SPARSE(finish)(v, sparse_target(v, first + lane), 0, real[lane]);
-        if (is_complex) SPARSE(finish)(v, sparse_target(v, first + lane), 1, imaginary[lane]);
-      }
+      SPARSE(finish_slice)(v, is_complex, first, 0, real, imaginary);
     }
   }
+}
+
+/* Too few columns to fill the lanes: each in turn, while a slice is in the cache. */
+WEFT_INLINE void SPARSE(by_slices_in_turn)(const sparse_view *v, bool is_complex) {
+  for (int32_t piece = 0; piece < v->arguments.shape.piece_count; piece += LANES)
+    for (int first = 0; first < v->arguments.reals; first += 1 + is_complex) {
+      REAL real[LANES] = {0}, imaginary[LANES] = {0};
+      SPARSE(sum_slice)(v, is_complex, v->arguments.x.stride, first, v->slices[piece / LANES], real, imaginary);
+      SPARSE(finish_slice)(v, is_complex, piece, first, real, imaginary);
+    }
 }
 
 /* A piece's stored values, each with its entry of x. */
@@ -162,6 +183,36 @@ WEFT_INLINE void SPARSE(by_columns)(const sparse_view *v, bool is_complex) {
   }
 }
 
+/* SPARSE(measure) for real values, where all real numbers of a row get the same. `term` is a constant. */
+WEFT_INLINE void SPARSE(measure_slices)(const sparse_view *v, weft_term term) {
+  const int32_t count = v->arguments.shape.piece_count;
+  for (int32_t piece = 0; piece < count; piece += LANES) {
+    const weft_slice slice = v->slices[piece / LANES];
+    REAL sums[LANES] = {0};
+    int32_t rows[LANES] = {0};
+    for (int lane = 0; term == WEFT_TERM_DIAGONAL && lane < LANES && lane < count - piece; lane++)
+      rows[lane] = SPARSE(row_of)(v, sparse_target(v, piece + lane));
+    for (int step = 0; step < slice.steps; step++) {
+      WEFT_UNROLL
+      for (int lane = 0; lane < LANES; lane++)
+        sums[lane] += SPARSE(term)(v, term, false, slice, step, lane, rows[lane], 0);
+    }
+    for (int real = 0; real < v->arguments.reals; real++) SPARSE(finish_slice)(v, false, piece, real, sums, NULL);
+  }
+}
+
+static void SPARSE(measure_rows)(const sparse_view *v) {
+  const weft_sparse_arguments *a = &v->arguments;
+  if (a->is_complex)
+    for (int32_t piece = 0; piece < a->shape.piece_count; piece++)
+      for (int real = 0; real < a->reals; real++) SPARSE(measure)(v, piece, real);
+  else if (a->term == WEFT_TERM_DIAGONAL)
+    SPARSE(measure_slices)(v, WEFT_TERM_DIAGONAL);
+  else
+    a->term == WEFT_TERM_SQUARE ? SPARSE(measure_slices)(v, WEFT_TERM_SQUARE)
+                                : SPARSE(measure_slices)(v, WEFT_TERM_MAGNITUDE);
+}
+
 /* On its own, this loop gets the registers that its gathers need. */
 static __attribute__((noinline, unused)) void SPARSE(by_real_slices)(const sparse_view *v) {
   SPARSE(by_slices)(v, false);
@@ -171,10 +222,11 @@ static __attribute__((noinline, unused)) void SPARSE(by_real_slices)(const spars
 WEFT_INLINE void SPARSE(rows)(const sparse_view *v, bool may_multiply) {
   const weft_sparse_arguments *a = &v->arguments;
   if (!may_multiply || a->term != WEFT_TERM_PRODUCT) {
-    for (int32_t piece = 0; piece < a->shape.piece_count; piece++)
-      for (int real = 0; real < a->reals; real++) SPARSE(measure)(v, piece, real);
+    SPARSE(measure_rows)(v);
   } else if (sparse_one_column(a)) {
     a->is_complex ? SPARSE(by_slices)(v, true) : SPARSE(by_real_slices)(v);
+  } else if (a->reals < LANES) {
+    a->is_complex ? SPARSE(by_slices_in_turn)(v, true) : SPARSE(by_slices_in_turn)(v, false);
   } else {
     a->is_complex ? SPARSE(by_columns)(v, true) : SPARSE(by_columns)(v, false);
   }

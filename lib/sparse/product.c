@@ -175,7 +175,7 @@ weft_status weft_matrix_scale(weft_matrix *matrix, double real, double imaginary
 /* Squares are taken relative to the largest row sum, so that they neither overflow nor vanish. */
 static weft_status measure(weft_matrix *matrix, weft_norm norm, weft_vector *totals, weft_scalar *result,
                            double *value) {
-  sums s = {.arguments = {.term = WEFT_TERM_MAGNITUDE, .a = 1, .divisor = 1}, .y = totals};
+  sums s = {.arguments = {.term = WEFT_TERM_MAGNITUDE, .a = 1}, .y = totals};
   WEFT_TRY(norm == WEFT_NORM_L1 ? submit_columns(matrix, s) : submit_rows(matrix, s));
   WEFT_TRY(weft_vector_max(totals, result));
   WEFT_TRY(weft_scalar_get(result, value));
@@ -214,7 +214,7 @@ static weft_status combine(void *matrix, double a, weft_vector *x, double b, dou
 static weft_status diagonal_of(void *matrix, weft_vector *diagonal) { return weft_matrix_diagonal(matrix, diagonal); }
 
 static weft_status row_sizes(void *matrix, weft_vector *sizes) {
-  return submit_rows(matrix, (sums){.arguments = {.term = WEFT_TERM_MAGNITUDE, .a = 1, .divisor = 1}, .y = sizes});
+  return submit_rows(matrix, (sums){.arguments = {.term = WEFT_TERM_MAGNITUDE, .a = 1}, .y = sizes});
 }
 
 weft_status weft_matrix_create_operator(weft_matrix *matrix, weft_operator **op) {
