@@ -5,6 +5,7 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
+#include "lib/sparse/matrix.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -20,6 +21,11 @@ weft_status weft_market_read_header(weft_context *context, const char *path, wef
   return WEFT_OK;
 }
 
+static void free_entries(weft_market_entries *entries, weft_pool *pool) {
+  for (int i = 0; i < WEFT_COUNT(entries->index_pools); i++) weft_pool_free(&entries->index_pools[i]);
+  weft_pool_free(pool);
+}
+
 static weft_status narrow(weft_pool *pool, const char *path, weft_global count, const void **values) {
   const double *wide = *values;
   float *floats = NULL;
@@ -33,15 +39,15 @@ static weft_status narrow(weft_pool *pool, const char *path, weft_global count, 
   return WEFT_OK;
 }
 
-static weft_status read_matrix(weft_context *context, weft_pool *pool, const char *path, weft_type type,
-                               weft_matrix **matrix) {
+static weft_status read_matrix(weft_context *context, weft_pool *pool, weft_market_entries *e, const char *path,
+                               weft_type type, weft_matrix **matrix) {
   weft_type_facts facts;
-  weft_market_entries e;
   WEFT_TRY(weft_type_describe(type, &facts));
-  WEFT_TRY(weft_market_parse(context, path, false, facts.width == 2, pool, &e));
-  weft_triplets triplets = {e.header.rows, e.header.columns, e.count, e.rows, e.columns, e.values, type};
-  if (facts.real == WEFT_MOVE_FLOAT) WEFT_TRY_ALL(context, narrow(pool, path, e.count * facts.width, &triplets.values));
-  return weft_matrix_create_triplets(context, &triplets, matrix);
+  WEFT_TRY(weft_market_parse(context, path, false, facts.width == 2, pool, e));
+  weft_triplets triplets = {e->header.rows, e->header.columns, e->count, e->rows, e->columns, e->values, type};
+  if (facts.real == WEFT_MOVE_FLOAT)
+    WEFT_TRY_ALL(context, narrow(pool, path, e->count * facts.width, &triplets.values));
+  return weft_matrix_create_from(context, &triplets, e->index_pools, matrix);
 }
 
 weft_status weft_market_read_matrix(weft_context *context, const char *path, weft_type type, weft_matrix **matrix) {
@@ -49,8 +55,9 @@ weft_status weft_market_read_matrix(weft_context *context, const char *path, wef
   WEFT_REQUIRE(matrix);
   *matrix = NULL;
   weft_pool pool = {0};
-  const weft_status status = read_matrix(context, &pool, path, type, matrix);
-  weft_pool_free(&pool);
+  weft_market_entries entries = {0};
+  const weft_status status = read_matrix(context, &pool, &entries, path, type, matrix);
+  free_entries(&entries, &pool);
   return status;
 }
 
@@ -115,25 +122,24 @@ static weft_status add_components(weft_vector *vector, int width, weft_global fi
   return WEFT_OK;
 }
 
-static weft_status read_vector(weft_layout *layout, weft_pool *pool, const char *path, weft_type type,
-                               weft_vector **vector) {
+static weft_status read_vector(weft_layout *layout, weft_pool *pool, weft_market_entries *e, const char *path,
+                               weft_type type, weft_vector **vector) {
   weft_context *context = layout->context;
   const int width = type == WEFT_COMPLEX_DOUBLE ? 2 : 1;
   weft_global first = 0;
-  weft_market_entries e;
   WEFT_TRY(check_vector_kind(layout, type, &first));
-  WEFT_TRY(weft_market_parse(context, path, false, width == 2, pool, &e));
-  WEFT_CHECK(e.header.rows == layout->size && e.header.columns >= 1 && e.header.columns <= WEFT_MAX_BLOCK,
+  WEFT_TRY(weft_market_parse(context, path, false, width == 2, pool, e));
+  WEFT_CHECK(e->header.rows == layout->size && e->header.columns >= 1 && e->header.columns <= WEFT_MAX_BLOCK,
              WEFT_ERROR_INPUT,
              "%s has %" PRId64 " rows and %" PRId64 " columns, where %" PRId64 " rows and 1 to %d columns are needed",
-             path, e.header.rows, e.header.columns, layout->size, WEFT_MAX_BLOCK);
+             path, e->header.rows, e->header.columns, layout->size, WEFT_MAX_BLOCK);
   weft_global *firsts = weft_pool_allocate(pool, (size_t)context->rank_count, sizeof *firsts);
   WEFT_TRY_ALL(context, firsts ? WEFT_OK : WEFT_ERROR_MEMORY);
   weft_ranks_allgather(context->comm, &first, sizeof first, firsts);
   weft_records records = {0};
-  WEFT_TRY(weft_route(context, address(pool, &e, width, context->rank_count, firsts, &records), pool, sizeof(component),
+  WEFT_TRY(weft_route(context, address(pool, e, width, context->rank_count, firsts, &records), pool, sizeof(component),
                       &records));
-  WEFT_TRY(weft_vector_create_typed(layout, (int)e.header.columns, type, vector));
+  WEFT_TRY(weft_vector_create_typed(layout, (int)e->header.columns, type, vector));
   const weft_status status = add_components(*vector, width, first, records);
   for (int p = 0; p < layout->part_count; p++) weft_vector_release(*vector, p);
   return weft_agree(context, status);
@@ -144,8 +150,9 @@ weft_status weft_market_read_vector(weft_layout *layout, const char *path, weft_
   WEFT_REQUIRE(vector);
   weft_pool pool = {0};
   weft_vector *made = NULL;
-  const weft_status status = read_vector(layout, &pool, path, type, &made);
-  weft_pool_free(&pool);
+  weft_market_entries entries = {0};
+  const weft_status status = read_vector(layout, &pool, &entries, path, type, &made);
+  free_entries(&entries, &pool);
   if (status != WEFT_OK) weft_vector_destroy(made);
   *vector = status == WEFT_OK ? made : NULL;
   return status;

@@ -38,7 +38,7 @@ static const char *past_blanks(const char *at) {
   return at;
 }
 
-static const char *skim_index(const char *at, const char *end, weft_global most, weft_global *index) {
+static inline const char *skim_index(const char *at, const char *end, weft_global most, weft_global *index) {
   uint64_t number = 0;
   const char *after = weft_digits_read(at, end, &number);
   *index = (weft_global)number;
@@ -72,7 +72,7 @@ static weft_status read_entry(const body *b, const parser *p, entry *e) {
   return WEFT_OK;
 }
 
-static void keep(const body *b, weft_global place, entry e) {
+static inline void keep(const body *b, weft_global place, entry e) {
   const weft_market_entries *kept = b->entries;
   kept->rows[place] = e.row - 1;
   kept->columns[place] = e.column - 1;
@@ -156,8 +156,8 @@ static weft_status count_share(body *b, weft_pool *pool, int *count) {
 static weft_status read_share(body *b, weft_pool *pool, int count) {
   weft_market_entries *e = b->entries;
   e->count = b->stretches[count].entries * (b->parser.symmetry == GENERAL ? 1 : 2);
-  WEFT_NEW(pool, e->rows, e->count);
-  WEFT_NEW(pool, e->columns, e->count);
+  WEFT_NEW(&e->index_pools[0], e->rows, e->count);
+  WEFT_NEW(&e->index_pools[1], e->columns, e->count);
   WEFT_NEW(pool, e->values, e->count * b->width);
   b->last_line = b->parser.end - 1;
   while (b->last_line > b->stretches->start && !ends_line(b->last_line[-1])) b->last_line--;

@@ -56,6 +56,8 @@ static weft_global count_plain_lines(const unsigned char *at, const unsigned cha
   for (end--; at < end && !odd; at += BLOCK < end - at ? BLOCK : end - at) {
     const int size = BLOCK < end - at ? BLOCK : (int)(end - at);
     unsigned char feeds = 0;
+    for (int line = 0; line < BLOCK; line += 64)
+      __builtin_prefetch(at + 4096 + line); /* hardware stops at a page's end */
 #pragma omp simd reduction(+ : feeds) reduction(| : odd)
     for (int i = 0; i < size; i++) {
       feeds += at[i] == '\n';

@@ -1,29 +1,49 @@
-/* Between decimal text and doubles. Large files spend most of their time here, so a long double does the scaling
- * wherever its extra bits settle the rounding; the C library does the few cases where they do not. */
+/* Between decimal text and doubles. Large files spend most of their time here, so integers do the scaling wherever
+ * their extra bits settle the rounding; the C library does the few cases where they do not. */
 #include "lib/io/digits.h"
 
 #include "lib/runtime/plain.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <weft/number.h>
 
-enum { HAS_EXTRA_BITS = LDBL_MANT_DIG >= 64 && LDBL_MAX_EXP > DBL_MAX_EXP, MOST_POWER = 255, MOST_DIGITS = 19 };
+enum { MOST_POWER = 255, MOST_DIGITS = 19 };
 
-/* Twice the relative error of scale(), which rounds at most three times, and of one more product. */
-#define DOUBT 0x1p-61L
+__extension__ typedef unsigned __int128 wide;
 
-/* digits 10^power */
-static long double scale(long double digits, int power) {
-  static const long double ones[] = {1e0L, 1e1L, 1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,
-                                     1e8L, 1e9L, 1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L};
-  static const long double sixteens[] = {1e0L,   1e16L,  1e32L,  1e48L,  1e64L,  1e80L,  1e96L,  1e112L,
-                                         1e128L, 1e144L, 1e160L, 1e176L, 1e192L, 1e208L, 1e224L, 1e240L};
-  const long double factor = ones[abs(power) % 16] * sixteens[abs(power) / 16];
-  return power < 0 ? digits / factor : digits * factor;
+/* The leading bits of each power of ten. They fall short by less than 2^-115. */
+static wide tens[2 * MOST_POWER + 1];
+
+static wide normalised(wide x) {
+  while (!(x >> 127)) x <<= 1;
+  return x;
+}
+
+__attribute__((constructor)) static void fill_tens(void) {
+  wide *one = tens + MOST_POWER;
+  *one = normalised(1);
+  for (int power = 0; power < MOST_POWER; power++) {
+    one[power + 1] = normalised((one[power] >> 3) * 5);
+    one[-power - 1] = normalised(one[-power] / 5);
+  }
+}
+
+/* floor(log2(10^power)) */
+static int binary_exponent(int power) { return ((power * 217706 + (1024 << 16)) >> 16) - 1024; }
+
+/* The bits of the double nearest to digits 10^power. False if they are in doubt: `top` may be 2 too small. */
+static bool round_decimal(uint64_t digits, int power, uint64_t *bits) {
+  *bits = 0;
+  if (digits == 0) return true;
+  const int zeros = __builtin_clzll(digits);
+  const uint64_t top = (uint64_t)((digits << zeros) * (tens[MOST_POWER + power] >> 64) >> 64);
+  const int dropped = 10 + (int)(top >> 63);
+  const uint64_t half = 1U << (dropped - 1), rest = top & (2 * half - 1);
+  *bits = ((uint64_t)(1075 + dropped + binary_exponent(power) - zeros) << 52) + (top >> dropped) + (rest > half);
+  return half - rest > 2;
 }
 
 /* An `e` without digits is no part of the number. */
@@ -46,11 +66,11 @@ const char *weft_number_read_ahead(const char *text, const char *readable, doubl
   if (count == 0) return NULL;
   for (; count > MOST_DIGITS && (*first == '0' || *first == '.'); first++) count -= *first == '0';
   at = read_exponent(at, &power);
-  if (HAS_EXTRA_BITS && count <= MOST_DIGITS && power >= -MOST_POWER && power <= MOST_POWER) {
-    const long double size = scale((long double)digits, (int)power);
-    const double below = (double)(size * (1 - DOUBT)), above = (double)(size * (1 + DOUBT));
-    *value = below * (1 - 2 * (*text == '-')); /* a branch would be wrong half of the time */
-    if (below == above) return at;
+  uint64_t bits = 0;
+  if (count <= MOST_DIGITS && power >= -MOST_POWER && power <= MOST_POWER && round_decimal(digits, (int)power, &bits)) {
+    bits |= (uint64_t)(*text == '-') << 63;
+    memcpy(value, &bits, sizeof bits);
+    return at;
   }
   const locale_t before = weft_use_plain_locale();
   char *end = NULL;
@@ -61,17 +81,24 @@ const char *weft_number_read_ahead(const char *text, const char *readable, doubl
 
 const char *weft_number_read(const char *text, double *value) { return weft_number_read_ahead(text, text, value); }
 
+/* The normal double with these bits, times 10^power, with 64 bits after the point. That is from 10^15 to 10^18. */
+static wide scale(uint64_t bits, int power) {
+  const uint64_t leading = bits << 11 | 1ULL << 63;
+  const wide ten = tens[MOST_POWER + power], top = leading * (ten >> 64) + ((wide)leading * (uint64_t)ten >> 64);
+  return top >> (1085 - (int)(bits >> 52) - binary_exponent(power));
+}
+
 /* The 17 digits of a positive `size`, and the power of ten of the first. False if they are in doubt. */
 static bool find_digits(double size, uint64_t *digits, int *power) {
-  if (!HAS_EXTRA_BITS || !isgreater(size, 1e-230) || !isless(size, 1e230)) return false;
+  const uint64_t too_many = 100000000000000000, half = 1ULL << 63, doubt = 1 << 12;
+  if (!isgreater(size, 1e-230) || !isless(size, 1e230)) return false;
   uint64_t bits = 0;
   memcpy(&bits, &size, sizeof bits);
-  *power = (int)((bits >> 52) * 0.30102999566398120 + (400 - 1023 * 0.30102999566398120)) - 400; /* or one too few */
-  *power += scale(size, 16 - *power) >= 1e17L;
-  const long double exact = scale(size, 16 - *power);
-  const long long nearest = llrintl(exact);
-  *digits = (uint64_t)nearest;
-  return exact * (1 - DOUBT) >= 1e16L && nearest < 1e17L && fabsl(exact - nearest) + exact * DOUBT < 0.5L;
+  *power = ((((int)(bits >> 52) - 1023) * 78913 + (400 << 18)) >> 18) - 400; /* by log10(2); it may be 1 too small */
+  wide exact = scale(bits, 16 - *power);
+  if (exact >> 64 >= too_many) exact = scale(bits, 16 - ++*power);
+  *digits = (uint64_t)((exact + half) >> 64);
+  return *digits < too_many && half - (uint64_t)exact > doubt;
 }
 
 /* A number below 10^8, with leading zeros. Its halves are split at once, and then their halves. */

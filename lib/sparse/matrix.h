@@ -46,6 +46,14 @@ static inline int64_t weft_matrix_source(const weft_matrix *matrix, int64_t valu
   return (matrix->order ? matrix->order[value] : 0) + (matrix->from_triplets ? 0 : value);
 }
 
+/* Triplets may lie anywhere, so a loop over values up to `end` asks for those that it will need. */
+static inline __attribute__((always_inline)) void weft_matrix_prefetch(const weft_matrix *matrix, int64_t value,
+                                                                       int64_t end, const void *first, size_t stride) {
+  enum { AHEAD = 48 };
+  if (matrix->from_triplets && value + AHEAD < end)
+    __builtin_prefetch((const char *)first + (size_t)matrix->order[value + AHEAD] * stride);
+}
+
 static inline size_t weft_matrix_value_bytes(const weft_matrix *matrix) {
   return matrix->type.real_bytes * (size_t)matrix->type.width;
 }
@@ -54,6 +62,10 @@ static inline size_t weft_matrix_value_bytes(const weft_matrix *matrix) {
  * rank and part, and the ghosts of `columns` rise and include all that the rows need. The values are doubles, whatever
  * the type. */
 weft_status weft_matrix_create_on(weft_layout *rows, weft_layout *columns, const weft_csr *csr, weft_matrix **matrix);
+
+/* weft_matrix_create_triplets(), which frees the pools of the rows and of the columns as soon as it can. */
+weft_status weft_matrix_create_from(weft_context *context, const weft_triplets *triplets, weft_pool index_pools[2],
+                                    weft_matrix **matrix);
 
 /* An empty matrix. Collective; the type is checked. Destroy it even if this fails. */
 weft_status weft_matrix_allocate(weft_context *context, weft_type type, weft_matrix **matrix);

@@ -61,13 +61,14 @@ static weft_status sort_row(const splitter *s, int64_t first, int64_t count) {
 }
 
 /* Counts the row's entries on each side. False if its columns fall. */
-static bool read_row(const splitter *s, weft_local row) {
+static bool read_row(const splitter *s, weft_local row, int64_t end_of_run) {
   const weft_reach reach = s->rows->columns;
   const int64_t first = s->starts[row], end = s->starts[row + 1];
   weft_local *columns = s->columns + (first - s->starts[0]);
   int64_t counts[WEFT_SIDES] = {end - first, 0};
   weft_global before = INT64_MIN;
   for (int64_t value = first; value < end; value++) {
+    weft_matrix_prefetch(s->matrix, value, end_of_run, s->pattern->columns, s->pattern->stride * sizeof(weft_global));
     const weft_global column = column_of(s, value);
     *columns++ = (weft_local)((uint64_t)column - (uint64_t)reach.first);
     if (column <= before || !weft_reach_owns(&reach, column)) {
@@ -96,10 +97,10 @@ static weft_status read_rows(void *data, int64_t first_row, int64_t end_row) {
   const splitter *s = data;
   for (weft_local row = (weft_local)first_row; row < end_row; row++) {
     const int64_t first = s->starts[row], end = s->starts[row + 1];
-    if (!read_row(s, row)) {
+    if (!read_row(s, row, s->starts[end_row])) {
       WEFT_TRY(sort_row(s, first, end - first));
       for (int64_t value = first; value < end; value++) s->kinds[value - s->starts[0]] = 0;
-      read_row(s, row);
+      read_row(s, row, end);
     }
     if (first == end) continue;
     WEFT_TRY(check_column(s, row, first));

@@ -17,7 +17,7 @@ typedef struct {
 enum { VALUE_OFFSET = 8 }; /* in a record, after the rank */
 
 typedef struct {
-  weft_pool pool;
+  weft_pool pool, *index_pools;
   weft_matrix *matrix;
   const weft_triplets *triplets;
 
@@ -74,8 +74,9 @@ static weft_status order_by_row(sorting *s, weft_pool *scratch, weft_global *sta
   uint32_t *short_starts = NULL;
   WEFT_NEW(scratch, s->local_rows, s->count);
   WEFT_NEW(scratch, short_starts, s->pattern.row_count + 1);
-  WEFT_NEW(&matrix->order_pool, matrix->order, s->count);
   WEFT_TRY(weft_parallel_runs(matrix->context, (int64_t)s->count, WEFT_RUN_ENTRIES, narrow_rows, s));
+  weft_pool_free(&s->index_pools[0]);
+  WEFT_NEW(&matrix->order_pool, matrix->order, s->count);
   WEFT_TRY(weft_group_by_keys(matrix->context, s->local_rows, (uint32_t)s->count, (int32_t)s->pattern.row_count,
                               short_starts, (uint32_t *)matrix->order));
   for (weft_global row = 0; row <= s->pattern.row_count; row++) starts[row] = short_starts[row];
@@ -123,17 +124,23 @@ static weft_status shape(weft_context *context, sorting *s) {
   return weft_matrix_shape(s->matrix, &s->pattern);
 }
 
-weft_status weft_matrix_create_triplets(weft_context *context, const weft_triplets *triplets, weft_matrix **matrix) {
-  WEFT_REQUIRE(context);
-  WEFT_REQUIRE(triplets);
-  WEFT_REQUIRE(matrix);
-  sorting s = {.triplets = triplets};
+weft_status weft_matrix_create_from(weft_context *context, const weft_triplets *triplets, weft_pool index_pools[2],
+                                    weft_matrix **matrix) {
+  sorting s = {.index_pools = index_pools, .triplets = triplets};
   weft_status status = shape(context, &s);
   weft_pool_free(&s.pool);
+  weft_pool_free(&index_pools[1]);
   if (status == WEFT_OK) status = weft_matrix_set_values(s.matrix, triplets->values);
   if (status != WEFT_OK) weft_matrix_destroy(s.matrix);
   *matrix = status == WEFT_OK ? s.matrix : NULL;
   return status;
+}
+
+weft_status weft_matrix_create_triplets(weft_context *context, const weft_triplets *triplets, weft_matrix **matrix) {
+  WEFT_REQUIRE(context);
+  WEFT_REQUIRE(triplets);
+  WEFT_REQUIRE(matrix);
+  return weft_matrix_create_from(context, triplets, (weft_pool[2]){{0}}, matrix);
 }
 
 static weft_status address_values(const weft_matrix *matrix, weft_pool *pool, const char *values, size_t stride,

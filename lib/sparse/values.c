@@ -25,6 +25,7 @@ static inline __attribute__((always_inline)) void add_run(const filling *f, cons
     owned += kind == 0;
     ghost += kind == WEFT_VALUE_GHOST;
     const int64_t slot = blocks[side].slots[side == WEFT_GHOST_SIDE ? ghost : owned];
+    weft_matrix_prefetch(&matrix, i, end, values.first, values.stride);
     const void *value = values.first + (size_t)weft_matrix_source(&matrix, i) * values.stride;
     for (int w = 0; w < width; w++)
       if (to_floats)
