@@ -87,9 +87,9 @@ static weft_status write_keys(void *data, int index, weft_local first, weft_loca
   const weft_space_part *part = &space->parts[index];
   int32_t *keys = a->keys + (size_t)(a->matrices.firsts[index] + first) * space->cell_size;
   for (weft_local slot = first; slot < end; slot++) {
-    const uint32_t *indices = weft_slot_indices(space, part, slot);
+    const uint32_t *indices = weft_part_indices(part, slot);
     for (int k = 0; k < space->cell_size; k++)
-      *keys++ = part->leaves[slot] < 0 ? -1 : a->part_keys[index][weft_index_node(part, indices[k * part->plan.group])];
+      *keys++ = part->leaves[slot] < 0 ? -1 : a->part_keys[index][weft_part_node(part, indices[k * part->plan.group])];
   }
   return WEFT_OK;
 }

@@ -82,11 +82,11 @@ static void raise_mark(const weft_conditions *conditions, int part, weft_local n
 static void mark_face(const weft_conditions *conditions, int index, weft_local slot, int face, uint16_t mark) {
   const weft_space *space = conditions->space;
   const weft_space_part *part = &space->parts[index];
-  const uint32_t *indices = weft_slot_indices(space, part, slot);
+  const uint32_t *indices = weft_part_indices(part, slot);
   const int n = space->nodes.count, step = face < 2 ? 1 : face < 4 ? n : n * n;
   for (int first = face % 2 * (n - 1) * step; first < space->cell_size; first += n * step)
     for (int k = first; k < first + step; k++)
-      raise_mark(conditions, index, weft_index_node(part, indices[k * part->plan.group]), mark);
+      raise_mark(conditions, index, weft_part_node(part, indices[k * part->plan.group]), mark);
 }
 
 static weft_status mark_cells(void *data, int part, weft_local first, weft_local end) {

@@ -171,9 +171,9 @@ static weft_status write_codes(void *data, int index, weft_local first, weft_loc
     places[count++] = k * part->plan.group;
   }
   for (weft_local slot = first; slot < end; slot++) {
-    const uint32_t *indices = weft_slot_indices(space, part, slot);
+    const uint32_t *indices = weft_part_indices(part, slot);
     for (int i = 0; part->leaves[slot] >= 0 && i < count && (i < vertices || codes[slot]); i++)
-      if (f->marks[index][weft_index_node(part, indices[places[i]])]) codes[slot] |= bits[i];
+      if (f->marks[index][weft_part_node(part, indices[places[i]])]) codes[slot] |= bits[i];
   }
   return WEFT_OK;
 }

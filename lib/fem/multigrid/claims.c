@@ -49,7 +49,7 @@ static weft_status measure_run(void *data, int64_t first, int64_t end) {
   const builder *b = data;
   int32_t claims = 0, hanging = 0;
   if (b->cells->on_gpu) {
-    const uint32_t *indices = weft_slot_indices(b->high->space, b->cells, (weft_local)first * b->lanes);
+    const uint32_t *indices = weft_part_indices(b->cells, (weft_local)first * b->lanes);
     const int64_t count = (end - first) * b->lanes * b->size;
 #pragma omp simd reduction(+ : claims)
     for (int64_t i = 0; i < count; i++) claims += indices[i] >> WEFT_TAG_SHIFT == 0;
@@ -68,15 +68,15 @@ static int32_t *sources_of(const builder *b, int group) {
 static void write_sources(const builder *b, weft_local slot, int32_t *sources) {
   const weft_space_part *low = &b->low->space->parts[b->index];
   const weft_local low_slot = b->low_slots[b->cells->leaves[slot]];
-  const uint32_t *indices = weft_slot_indices(b->low->space, low, low_slot);
+  const uint32_t *indices = weft_part_indices(low, low_slot);
   const int32_t fixed = weft_form_fixed_code(b->low, b->index, low_slot);
   for (int k = 0, size = b->low_size, lanes = b->lanes, group = low->plan.group; k < size; k++)
-    sources[k * lanes] = fixed & b->low_fixed_bits[k] ? -1 : weft_index_node(low, indices[k * group]);
+    sources[k * lanes] = fixed & b->low_fixed_bits[k] ? -1 : weft_part_node(low, indices[k * group]);
 }
 
 /* For each of a cell's nodes, the lanes that are the first to have it. */
 static void find_firsts(const builder *b, int group, int lanes, uint32_t *firsts) {
-  const uint32_t *indices = weft_slot_indices(b->high->space, b->cells, group * b->lanes);
+  const uint32_t *indices = weft_part_indices(b->cells, group * b->lanes);
   const bool on_gpu = b->cells->on_gpu;
   const uint32_t low = on_gpu ? 0 : (uint32_t)touched(b)[group],
                  span = on_gpu ? 0 : (uint32_t)touched(b)[group + 1] - low;
@@ -98,7 +98,7 @@ static void find_firsts(const builder *b, int group, int lanes, uint32_t *firsts
 /* Takes the cell's nodes that are fixed, or that hang, from its `firsts`, and claims the latter for a raw cell. */
 static void take_constrained(const builder *b, weft_local slot, int lane, uint32_t *firsts, cursor *c) {
   const weft_degree_arguments *a = &b->part->arguments;
-  const uint32_t *indices = weft_slot_indices(b->high->space, b->cells, slot);
+  const uint32_t *indices = weft_part_indices(b->cells, slot);
   const int32_t hanging = hanging_codes(b)[slot], fixed = weft_form_fixed_code(b->high, b->index, slot), end = c->back;
   for (int k = 0; (hanging || fixed) && k < b->size; k++) {
     if (!(firsts[k] >> lane & 1) || !((fixed & b->fixed_bits[k]) | (hanging & b->hanging_bits[k]))) continue;
@@ -125,7 +125,7 @@ static void take_group(const builder *b, int group, int number, cursor *c) {
   find_firsts(b, group, lanes, firsts);
   for (int lane = 0; lane < lanes; lane++) take_constrained(b, slot + lane, lane, firsts, c);
 
-  const uint32_t *indices = weft_slot_indices(b->high->space, b->cells, slot);
+  const uint32_t *indices = weft_part_indices(b->cells, slot);
   int32_t *nodes = array_at(b, a->claimed_nodes), *hanging = array_at(b, a->hanging);
   uint16_t *places = array_at(b, a->places);
   weft_degree_group made = {c->front, c->front};
