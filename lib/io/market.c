@@ -116,8 +116,9 @@ static weft_status add_components(weft_vector *vector, int width, weft_global fi
   int p = 0;
   for (const component *c = records.items; c < (component *)records.items + records.count; c++) {
     if (c->row < starts[p] || c->row >= starts[p + 1]) p = find_share(starts, layout->part_count, c->row);
-    for (int w = 0; w < width; w++)
-      ((double *)owned[p])[((c->row - starts[p]) * vector->block + c->column) * width + w] += c->value[w];
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a rank that gets an entry has a part
+    double *number = (double *)owned[p] + ((c->row - starts[p]) * vector->block + c->column) * width;
+    for (int w = 0; w < width; w++) number[w] += c->value[w];
   }
   return WEFT_OK;
 }
