@@ -174,7 +174,7 @@ static weft_status check_step(const weft_cells *cells, const char *call, const w
 static bool time_to_balance(const weft_cells *cells) {
   const int64_t done = cells->advances;
   const bool alone = cells->context->rank_count == 1 && starpu_worker_get_count() == 1;
-  return !alone && !cells->recorded && done > 0 && (done % 16 == 0 || (done & (done - 1)) == 0);
+  return !alone && !cells->recorded && cells->counted && (done % 16 == 0 || (done & (done - 1)) == 0);
 }
 
 weft_status weft_cells_advance(weft_cells *cells, const char *call, const weft_cell_step *step, weft_vector *states) {
@@ -183,12 +183,42 @@ weft_status weft_cells_advance(weft_cells *cells, const char *call, const weft_c
   WEFT_TRY(weft_graph_note(cells->context, cells));
   if (time_to_balance(cells)) WEFT_TRY(weft_cells_balance(cells));
   cells->advances++;
+  cells->counted = true;
   const advance a = {cells, step, states};
   for (phase which = GATHER; which < PHASES; which++)
     for (int i = 0; i < cells->arrangement.count; i++)
       WEFT_TRY(submit_batch(&a, &cells->arrangement.batches[i], which));
   for (int part = 0; part < cells->part_count; part++)
     if (cells->parts[part].count > 0) WEFT_TRY(tally(&a, part));
+  return WEFT_OK;
+}
+
+/* A failed cell's outcome, or an estimate, may be negative. The tally cuts fractions off, so estimates get a half. */
+static weft_status copy_costs(weft_cells *cells, int index, weft_vector *costs, bool out) {
+  weft_cell_part *part = &cells->parts[index];
+  double *entries = NULL;
+  WEFT_TRY(weft_vector_acquire(costs, index, out ? WEFT_WRITE : WEFT_READ, &entries, NULL));
+  const weft_status status = weft_buffer_acquire(cells->context, &part->outcomes, out ? STARPU_R : STARPU_W);
+  const double *from = out ? part->outcomes.host : entries;
+  double *to = out ? entries : part->outcomes.host;
+  for (weft_local cell = 0; status == WEFT_OK && cell < part->count; cell++)
+    to[cell] = from[cell] > 0 ? from[cell] + 0.5 * !out : 0;
+  if (status == WEFT_OK) weft_buffer_release(&part->outcomes);
+  weft_vector_release(costs, index);
+  return status;
+}
+
+weft_status weft_cells_get_costs(weft_cells *cells, weft_vector *costs) {
+  for (int part = 0; part < cells->part_count; part++) WEFT_TRY(copy_costs(cells, part, costs, true));
+  return WEFT_OK;
+}
+
+weft_status weft_cells_expect_costs(weft_cells *cells, weft_vector *costs) {
+  cells->counted = true;
+  for (int part = 0; part < cells->part_count; part++) {
+    WEFT_TRY(copy_costs(cells, part, costs, false));
+    if (cells->parts[part].count > 0) WEFT_TRY(tally(&(advance){cells, .states = costs}, part));
+  }
   return WEFT_OK;
 }
 

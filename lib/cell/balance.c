@@ -45,7 +45,7 @@ static weft_status read_costs(balancer *b) {
   for (int i = 0; i < cells->part_count; i++) {
     weft_cell_part *part = &cells->parts[i];
     weft_histogram *costs = &b->parts[i].costs;
-    if (cells->advances > 0) {
+    if (cells->counted) {
       WEFT_TRY(weft_buffer_acquire(cells->context, &part->tally, STARPU_R));
       *costs = ((const weft_tally *)part->tally.host)->last;
       weft_buffer_release(&part->tally);
@@ -188,7 +188,7 @@ static deal deal_for_cpus(const balancer *b, const remainder_of_part *part, int 
   const double work = part->steps * b->cells->problem.step_work;
   if (b->cpus <= 1 || work <= 0) return (deal){1, 0, NULL};
   /* The worker keeps well under its share of the rank's load, since costs change; at first, all of it may be here. */
-  const double shares = b->cells->advances > 0 ? b->cpus * part->steps / rank_steps : b->cpus;
+  const double shares = b->cells->counted ? b->cpus * part->steps / rank_steps : b->cpus;
   const int columns =
       (int)fmax(1, fmin(fmin(work / BATCH_WORK, count / 16.0), fmin(fmax(8, 4 * ceil(shares)), CPU_COLUMNS)));
   return (deal){columns, columns - (int)fmax(1, columns * fmin(0.6 / shares, 1)), NULL};
@@ -205,7 +205,7 @@ static deal deal_for_gpu(const balancer *b, int index) {
     if (cells->arrangement.batches[i].place.part == index)
       helped = fmax(helped, cells->arrangement.batches[i].finished);
   /* The first advance also loads the kernel, and a graph's replays note no times. */
-  if (helpers > 0 && cells->advances > 1 && !cells->recorded)
+  if (helpers > 0 && cells->advances > 1 + cells->help_delay && !cells->recorded)
     weft_help_revise(help, b->parts[index].steps, helpers, helped);
   help->started = help->finished = 0;
   if (help->share == 0) return (deal){1, 0, NULL};
@@ -251,7 +251,7 @@ static weft_status rearrange(balancer *b) {
   weft_cells *cells = b->cells;
   weft_records imports = {0};
   WEFT_TRY_ALL(cells->context, read_costs(b));
-  if (cells->context->rank_count > 1 && cells->advances > 0) WEFT_TRY(move_between_ranks(b, &imports));
+  if (cells->context->rank_count > 1 && cells->counted) WEFT_TRY(move_between_ranks(b, &imports));
   weft_status status = arrange_here(b, imports);
   const bool same = same_places(b->made, &cells->arrangement);
   if (status == WEFT_OK && !same) status = weft_arrangement_equip(cells, b->made);

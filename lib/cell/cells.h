@@ -76,7 +76,9 @@ typedef struct {
   weft_cell_part *parts;
   weft_arrangement arrangement;
   int64_t advances;
-  bool recorded; /* in a graph, which new batches would break */
+  int help_delay; /* the advances for which a GPU gets no help, since the cells may not last long enough to repay it */
+  bool counted;   /* the parts have costs, from an advance or an estimate */
+  bool recorded;  /* in a graph, which new batches would break */
 } weft_cells;
 
 /* Collective. `status` is this rank's so far. Destroy the cells even if it fails. */
@@ -95,6 +97,12 @@ weft_status weft_cells_advance(weft_cells *cells, const char *call, const weft_c
 /* Runs another codelet of the problem on each part; its job's outcomes are `results`. */
 weft_status weft_cells_observe(weft_cells *cells, weft_codelet *codelet, int variant, weft_vector *states,
                                weft_vector *results);
+
+/* Writes the steps that each cell took in the last advance to a vector of one column. Waits. Not collective. */
+weft_status weft_cells_get_costs(weft_cells *cells, weft_vector *costs);
+
+/* Before the first advance: has it balanced by such a vector. Waits for that. Not collective, but all ranks call it. */
+weft_status weft_cells_expect_costs(weft_cells *cells, weft_vector *costs);
 
 /* Forms the batches anew, from the costs of the last advance if there was one. Collective. Waits for that advance. */
 weft_status weft_cells_balance(weft_cells *cells);

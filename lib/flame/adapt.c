@@ -5,7 +5,9 @@
  * due, with the same result. */
 #include "lib/flame/flame.h"
 
+#include "lib/cell/reactor.h"
 #include "lib/fem/work.h"
+#include "lib/linalg/vector.h"
 #include "lib/runtime/alarm.h"
 #include "lib/runtime/ranks.h"
 
@@ -50,6 +52,19 @@ static weft_status build(weft_flame *flame, int stages) {
   return status;
 }
 
+/* Without the chemistry's costs, the first step would leave the ranks that have the front alone with it. */
+static weft_status carry_costs(weft_grid *from, weft_grid *to) {
+  weft_context *context = from->flame->context;
+  weft_vector *before = NULL, *after = to->vectors[WEFT_FLAME_LOAD];
+  if (weft_rank_count(context) == 1) return WEFT_OK;
+  WEFT_TRY(weft_vector_create_on_host(from->space->layout, 1, &before));
+  weft_status status = weft_agree(context, weft_cells_get_costs(&from->reactor->cells, before));
+  if (status == WEFT_OK) status = weft_space_transfer(from->space, before, to->space, after);
+  weft_vector_destroy(before);
+  WEFT_TRY(status);
+  return weft_agree(context, weft_cells_expect_costs(&to->reactor->cells, after));
+}
+
 /* Interpolation keeps the integrals where cells are halved. Where they are merged the gas is smooth, and the limiter's
  * last stage makes up the little that is lost. The old grid gives up most of its memory before the new one takes any.
  */
@@ -59,6 +74,7 @@ static weft_status carry(weft_grid *from, weft_grid *to) {
                            from->flame->scalars[WEFT_SCALAR_TOTALS]));
   weft_grid_vacate(from);
   WEFT_TRY(weft_grid_finish(to));
+  WEFT_TRY(carry_costs(from, to));
   for (int array = 0; array < WEFT_KEPT_COUNT; array++)
     WEFT_TRY(weft_space_transfer(from->space, from->vectors[array], to->space, to->vectors[array]));
   return weft_grid_restore(to, false);
@@ -81,7 +97,7 @@ static weft_status move(weft_flame *flame) {
 
 weft_status weft_flame_look(weft_flame *flame) {
   WEFT_TRY(weft_grid_finish(flame->grid));
-  if (flame->clock.look_due == 0) return WEFT_OK;
+  if (flame->clock.steps == 0 || flame->clock.last_look != flame->clock.steps) return WEFT_OK;
   weft_phase_begin(flame->context, "adaptation");
   const weft_status status = weft_flame_gather_evidence(flame);
   weft_phase_end(flame->context);
@@ -96,7 +112,7 @@ static weft_status work_ahead(weft_flame *flame) {
     return plan->marks ? build(flame, plan->pressing ? WEFT_GRID_STAGES - 1 : 0) : WEFT_OK;
   }
   const int built = plan->grid ? plan->grid->stages : 0;
-  return build(flame, built + (int)ceil((WEFT_GRID_STAGES - 1 - built) / fmax(1, flame->clock.mesh_wait)));
+  return build(flame, built + (int)round((WEFT_GRID_STAGES - 1 - built) / fmax(1, flame->clock.mesh_wait)));
 }
 
 /* What fails here is done again when it is due, and reported then. While a failed task of the step has not been heard
@@ -115,16 +131,14 @@ static bool is_time_to_look(const weft_flame *flame) {
   const bool suspect = flame->values[WEFT_SCALAR_GAUGES][WEFT_GAUGE_DAMKOHLER] > suspect_damkohler;
   const int patience = flame->setup->refinements > 0 || suspect ? 1 : FIXED_MESH_PATIENCE;
   return clock->unchecked_change >= patience * change_between_looks ||
-         (clock->mesh_wait == 0 && fmod(clock->steps, patience * STEPS_BETWEEN_LOOKS) == 0);
+         clock->steps >= clock->last_look + patience * STEPS_BETWEEN_LOOKS;
 }
 
-/* A cell that is too coarse itself gets its mesh at once. Else the front has a fine cell ahead of it, and the new mesh
- * can wait until the next look. */
+/* Unless it is pressing, the new mesh can wait until the next look. */
 static weft_status follow(weft_flame *flame) {
   weft_flame_clock *clock = &flame->clock;
   const weft_flame_plan *plan = &flame->plan;
-  if (clock->look_due != 0) {
-    clock->look_due = 0;
+  if (clock->last_look > 0 && clock->last_look == clock->steps - 1) {
     if (plan->unjudged) WEFT_TRY(weft_flame_mark(flame));
     const double steps_to_look = ceil(change_between_looks / fmax(clock->unchecked_change, 1e-3)) - 1;
     clock->mesh_wait = plan->marks && !plan->pressing ? fmin(WEFT_GRID_STAGES - 1, steps_to_look) : 0;
@@ -132,7 +146,7 @@ static weft_status follow(weft_flame *flame) {
     clock->mesh_wait--;
   }
   if (is_time_to_look(flame)) {
-    clock->look_due = 1;
+    clock->last_look = clock->steps;
     clock->unchecked_change = clock->mesh_wait = 0;
   }
   return plan->marks && clock->mesh_wait == 0 ? move(flame) : WEFT_OK;

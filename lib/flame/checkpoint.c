@@ -29,7 +29,7 @@ static const struct {
                    {"unchecked_change", offsetof(weft_flame_clock, unchecked_change)},
                    {"oscillation", offsetof(weft_flame_clock, oscillation)},
                    {"caution", offsetof(weft_flame_clock, caution)},
-                   {"look_due", offsetof(weft_flame_clock, look_due), true},
+                   {"last_look", offsetof(weft_flame_clock, last_look), true},
                    {"mesh_wait", offsetof(weft_flame_clock, mesh_wait), true}};
 enum { CLOCK_ITEMS = sizeof clock_items / sizeof *clock_items };
 _Static_assert(CLOCK_ITEMS * sizeof(double) == sizeof(weft_flame_clock), "each number of the clock needs a name");

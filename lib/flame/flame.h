@@ -14,7 +14,7 @@ typedef struct {
   double unchecked_change; /* of the temperature, over itself, since the mesh was last looked at */
   double oscillation;      /* of the temperature in the last step, or zero */
   double caution;          /* the steps for which the step is still to grow slowly */
-  double look_due;         /* 1 if the next step looks at the mesh */
+  double last_look;        /* the steps before the latest one that looks at the mesh, which may be the next; or zero */
   double mesh_wait;        /* the steps until the planned mesh takes over */
 } weft_flame_clock;
 
@@ -24,7 +24,7 @@ typedef struct {
   weft_flame_clock clock; /* of that evidence */
   weft_pool pool;
   weft_mark *marks; /* for the rank's cells; NULL on all ranks if the mesh may stay */
-  bool pressing;    /* some cell is too coarse for what is in it already */
+  bool pressing;    /* some cell is far too coarse for what is in it already */
   weft_grid *grid;  /* as far as it is built */
 } weft_flame_plan;
 

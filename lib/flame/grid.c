@@ -1,6 +1,7 @@
 /* A grid's life. */
 #include "lib/flame/flame.h"
 
+#include "lib/cell/reactor.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/ranks.h"
 #include "lib/runtime/submit.h"
@@ -12,6 +13,9 @@ static const double negligible_expansion = 1e-6;
 
 /* The coupling's error is far larger than these. */
 static const weft_cell_options default_chemistry = {.relative_tolerance = 1e-4, .absolute_tolerance = 1e-9};
+
+/* In steps, of a mesh that follows a front. */
+enum { USUAL_LIFE = 16 };
 
 static weft_status allocate(const weft_flame *flame, weft_grid **result) {
   weft_pool pool = {0};
@@ -50,7 +54,9 @@ static weft_status create_reactor(weft_grid *grid) {
   weft_reactor_options options = {.pressure = setup->pressure, .forced = true, .cell = setup->chemistry};
   if (options.cell.relative_tolerance == 0) options.cell.relative_tolerance = default_chemistry.relative_tolerance;
   if (options.cell.absolute_tolerance == 0) options.cell.absolute_tolerance = default_chemistry.absolute_tolerance;
-  return weft_reactor_create(weft_space_layout(grid->space), setup->mechanism, &options, &grid->reactor);
+  WEFT_TRY(weft_reactor_create(weft_space_layout(grid->space), setup->mechanism, &options, &grid->reactor));
+  if (setup->refinements > 0) grid->reactor->cells.help_delay = USUAL_LIFE;
+  return WEFT_OK;
 }
 
 static weft_status number_nodes(weft_grid *grid) {

@@ -10,6 +10,7 @@
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 /* A front that is rougher than this, in its temperature or its heat release, has lost its speed; unless the tolerance
@@ -19,6 +20,9 @@ static const double hopeless_roughness = 0.15, hopeless_release = 0.1;
 /* Heat release is judged against its peak, and counts for this much. Below this many W/m over a cell's size squared,
  * conduction hides it. */
 static const double release_weight = 0.27, faint_release = 5;
+
+/* A cell that is this much rougher than the tolerance cannot wait for its mesh. */
+static const double pressing_excess = 1.25;
 
 /* Merging alone is worth a new mesh if this part of the cells asks for it. */
 static const double worth_merging = 0.4;
@@ -57,7 +61,8 @@ typedef struct {
   int first_species; /* the column */
   int *wanted;       /* by leaf: the level */
   int *claims;       /* by leaf: what it passes on to its nodes */
-  double base;       /* of this round */
+  atomic_bool pressing;
+  double base; /* of this round */
 } marking;
 
 static size_t leaf_of(const weft_cell_view *cell) { return (size_t)(cell->leaf - cell->space->mesh->leaves); }
@@ -181,7 +186,7 @@ static weft_status check_finest(const marking *m, const weft_cell_view *cell, fi
 }
 
 static weft_status judge_cell(const weft_cell_view *cell, void *data) {
-  const marking *m = data;
+  marking *m = data;
   const weft_case *setup = m->flame->setup;
   const size_t leaf = leaf_of(cell);
   const int level = level_of(cell->space->mesh, leaf);
@@ -191,7 +196,10 @@ static weft_status judge_cell(const weft_cell_view *cell, void *data) {
   const bool last = level >= setup->refinements;
   if (last) WEFT_TRY(check_finest(m, cell, f));
   const double roughest = fmax(f.rough, mixing_roughness(m, cell));
-  const bool refines = fmax(roughest, f.release) > tolerance || f.coarse > setup->degree / 3.0 || f.lag > tolerated_lag;
+  const double excess =
+      fmax(fmax(roughest, f.release) / tolerance, fmax(3 * f.coarse / setup->degree, f.lag / tolerated_lag));
+  const bool refines = excess > 1;
+  if (excess > pressing_excess && !last) m->pressing = true;
   const double if_merged = fmax(ldexp(roughest, setup->degree), (setup->degree + 1) * f.release);
   const bool merges = !refines && if_merged < tolerance && 2 * f.coarse <= setup->degree / 3.0;
   m->wanted[leaf] = level + (refines && !last) - (merges && level > 0);
@@ -328,7 +336,7 @@ static weft_status mark(weft_flame *flame, marking *m, weft_pool *scratch) {
   m->peak_release = fmax(0, flame->values[WEFT_SCALAR_REACTION_PEAKS][WEFT_ENERGY]);
   WEFT_TRY_ALL(flame->context, weft_space_visit_parallel(grid->space, grid->evidence, WEFT_READ, judge_cell, m));
   enum { PRESSING, URGENT, MERGED };
-  weft_global counts[] = {any_too_coarse(m), 0, 0};
+  weft_global counts[] = {m->pressing, 0, 0};
   for (int layer = 0; layer < LAYERS && flame->setup->refinements > 0; layer++) {
     WEFT_TRY(spread_claims(m));
     if (layer == 0) counts[URGENT] = any_too_coarse(m);

@@ -32,7 +32,8 @@ static outcome run(const weft_case *setup, bool works_ahead, bool restarts) {
     flame->works_ahead = works_ahead;
     TEST_OK(weft_flame_step(flame, end_time));
     result.waits += flame->clock.mesh_wait > 0;
-    if (restarts && (flame->clock.mesh_wait == 2 || flame->clock.look_due != 0)) flame = through_checkpoint(flame);
+    if (restarts && (flame->clock.mesh_wait == 2 || flame->clock.last_look == flame->clock.steps))
+      flame = through_checkpoint(flame);
   }
   TEST_OK(weft_flame_summarise(flame, &result.summary));
   result.cells = weft_mesh_cell_count(weft_flame_mesh(flame));
