@@ -8,6 +8,7 @@
 typedef struct {
   weft_function function;
   void *data;
+  bool parallel;
   bool *done[WEFT_MAX_PARTS]; /* for each owned node */
 } interpolation;
 
@@ -24,20 +25,29 @@ static weft_status interpolate_cell(const weft_cell_view *cell, void *data) {
   return WEFT_OK;
 }
 
-static weft_status interpolate(const weft_space *space, interpolation *job, weft_pool *pool, weft_vector *u) {
+static weft_status visit_nodes(const weft_space *space, interpolation *job, weft_pool *pool, weft_vector *u) {
   for (int part = 0; part < space->part_count; part++)
     WEFT_NEW(pool, job->done[part], space->parts[part].plan.owned_count);
-  return weft_space_visit(space, u, WEFT_READ_WRITE, interpolate_cell, job);
+  return (job->parallel ? weft_space_visit_parallel : weft_space_visit)(space, u, WEFT_READ_WRITE, interpolate_cell,
+                                                                        job);
+}
+
+static weft_status interpolate(const weft_space *space, interpolation *job, weft_vector *u) {
+  weft_pool pool = {0};
+  const weft_status status = visit_nodes(space, job, &pool, u);
+  weft_pool_free(&pool);
+  return weft_agree(space->context, status);
 }
 
 weft_status weft_space_interpolate(weft_space *space, weft_function function, void *data, weft_vector *u) {
   WEFT_TRY(weft_space_check_vector(__func__, space, u));
   WEFT_REQUIRE(function);
-  weft_pool pool = {0};
-  interpolation job = {function, data};
-  const weft_status status = interpolate(space, &job, &pool, u);
-  weft_pool_free(&pool);
-  return weft_agree(space->context, status);
+  return interpolate(space, &(interpolation){function, data}, u);
+}
+
+weft_status weft_space_interpolate_parallel(const weft_space *space, weft_function function, void *data,
+                                            weft_vector *u) {
+  return interpolate(space, &(interpolation){function, data, true}, u);
 }
 
 static void copy_point(const double point[3], double *values, void *space) {
@@ -48,7 +58,7 @@ weft_status weft_space_get_nodes(weft_space *space, weft_vector *points) {
   WEFT_TRY(weft_space_check_vector(__func__, space, points));
   WEFT_CHECK(weft_vector_block(points) == space->dimension, WEFT_ERROR_ARGUMENT,
              "%s: the vector has %d columns, not %d", __func__, weft_vector_block(points), space->dimension);
-  return weft_space_interpolate(space, copy_point, space, points);
+  return weft_space_interpolate_parallel(space, copy_point, space, points);
 }
 
 typedef struct {

@@ -158,13 +158,13 @@ static weft_status write_codes(void *data, int index, weft_local first, weft_loc
   const weft_space_part *part = &space->parts[index];
   if (!f->op->parts[index].arrays.has_fixed) return WEFT_OK;
   int32_t *codes = weft_form_array(&f->op->parts[index], f->op->parts[index].arrays.fixed);
-  const int n = space->nodes.count, vertices = 1 << space->dimension;
+  const int vertices = 1 << space->dimension;
 
   /* The vertices, and then a node of each edge and face. */
   int places[27], count = 0;
   int32_t bits[27], seen = 0;
   for (int i = -vertices; i < space->cell_size; i++) {
-    const int v = i + vertices, k = i >= 0 ? i : (n - 1) * ((v & 1) + n * ((v >> 1 & 1) + n * (v >> 2)));
+    const int k = i >= 0 ? i : weft_corner_node(space, i + vertices);
     const int32_t bit = weft_space_fixed_bit(space, k);
     if (seen & bit) continue;
     seen |= bits[count] = bit;

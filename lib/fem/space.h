@@ -49,6 +49,10 @@ weft_status weft_space_finish(weft_space **space);
 /* weft_space_create() at less cost, from a space that it made. `degree` is lower, and odd if that space's is. */
 weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_space **space);
 
+/* weft_space_interpolate() for a function that several threads may call at once. */
+weft_status weft_space_interpolate_parallel(const weft_space *space, weft_function function, void *data,
+                                            weft_vector *u);
+
 /* The part that has one of the rank's leaves. */
 int weft_space_part_of(const weft_space *space, weft_local leaf);
 

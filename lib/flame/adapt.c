@@ -66,8 +66,7 @@ static weft_status carry_costs(weft_grid *from, weft_grid *to) {
 }
 
 /* Interpolation keeps the integrals where cells are halved. Where they are merged the gas is smooth, and the limiter's
- * last stage makes up the little that is lost. The old grid gives up most of its memory before the new one takes any.
- */
+ * last stage makes up the little that is lost. The old grid frees most of its memory before the new one takes any. */
 static weft_status carry(weft_grid *from, weft_grid *to) {
   WEFT_TRY(weft_grid_expose(from));
   WEFT_TRY(weft_vector_dot(from->vectors[WEFT_FLAME_Y], from->vectors[WEFT_FLAME_STATE],

@@ -85,7 +85,8 @@ weft_status weft_flame_describe_gas(weft_flame *flame);
 /* Turns T and Y_k, in their columns of a wide row, into a state. */
 void weft_flame_make_state(const weft_flame *flame, double *row);
 
-/* initial.c: sets the state from a function that writes T and Y_k to a wide row, and zeros to its other columns. */
+/* initial.c: sets the state from a function that writes T and Y_k to a wide row, and zeros to its other columns.
+ * Several threads call it at once. */
 weft_status weft_flame_fill(weft_flame *flame, weft_function gas, void *data);
 
 /* Sets it to the case's, on a mesh that is refined for it. */

@@ -11,7 +11,7 @@ static void settle_node(const weft_flame *flame, double *site, double *state) {
 
 weft_status weft_flame_fill(weft_flame *flame, weft_function gas, void *data) {
   weft_vector *state = flame->grid->vectors[WEFT_FLAME_STATE];
-  WEFT_TRY(weft_space_interpolate(flame->grid->space, gas, data, state));
+  WEFT_TRY(weft_space_interpolate_parallel(flame->grid->space, gas, data, state));
   return weft_grid_each_site(flame->grid, WEFT_READ, state, settle_node);
 }
 

@@ -163,6 +163,6 @@ weft_status weft_grid_set_heating(weft_grid *grid, double time) {
     changes = changes || (source->start <= time && time < source->end);
   }
   if (!changes) return WEFT_OK;
-  WEFT_TRY(weft_space_interpolate(grid->space, heating_at, &now, grid->vectors[WEFT_FLAME_LOAD]));
+  WEFT_TRY(weft_space_interpolate_parallel(grid->space, heating_at, &now, grid->vectors[WEFT_FLAME_LOAD]));
   return weft_grid_each_site(grid, WEFT_READ_WRITE, grid->vectors[WEFT_FLAME_LOAD], take_heating);
 }
