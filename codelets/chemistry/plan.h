@@ -26,14 +26,14 @@ typedef struct WEFT_TABLE_ENTRY {
 
 enum {
   WEFT_FRESH = 1,   /* the target's old value is left out */
-  WEFT_DIVIDES = 2, /* target = scale / (...) */
+  WEFT_DIVIDES = 2, /* the sum is replaced by its reciprocal */
   WEFT_SLOT_SHIFT = 3,
   WEFT_ROUND_SHIFT = 22,
   WEFT_SLOT_MASK = (1 << WEFT_ROUND_SHIFT) - (1 << WEFT_SLOT_SHIFT),
   WEFT_MAX_SLOTS = 1 << (WEFT_ROUND_SHIFT - WEFT_SLOT_SHIFT)
 };
 
-/* The first slots hold constants. Adding ZERO times ONE changes no bit, since ZERO is negative. */
+/* The first slots hold constants. An operation with fewer products is padded with ZERO times ZERO. */
 enum { WEFT_SLOT_ZERO, WEFT_SLOT_ONE, WEFT_SLOT_MINUS_ONE, WEFT_SLOT_UNUSED, WEFT_FIXED_SLOTS };
 
 /* In a GPU's group of this many cells, a thread runs an operation for two of them, which share its fetching and

@@ -51,46 +51,78 @@ WEFT_INLINE void put_operand(performer p, uint32_t offset, const operand *value)
     *(weft_simd *)address = value->of[0];
 }
 
-/* An operation, with the offsets of its operands worked out. */
+/* Keeps the compiler from putting off the work for a variable until the round, which others would then wait for. */
+#ifdef __CUDACC__
+#define SETTLE(constraint, variable) asm volatile("" : constraint(variable))
+#else
+#define SETTLE(constraint, variable) (void)(variable)
+#endif
+
+/* An operand's offset, and the value that it has if that is the offset of its `usual` slot. */
 typedef struct {
-  uint32_t target, source, scale, a[3], b[3], divides;
+  uint32_t offset, usual;
+  operand value;
+} pending;
+
+typedef struct {
+  uint32_t target, divides;
+  pending source, scale, a[3], b[3];
 } decoded;
 
 WEFT_INLINE uint32_t offset_of(performer p, uint32_t place) {
   uint32_t offset = place * p.stride + p.skip;
-#ifdef __CUDACC__
-  asm volatile("" : "+r"(offset)); /* or the compiler puts it off until the round, which others then wait for */
-#endif
+  SETTLE("+r", offset);
   return offset;
 }
+
+WEFT_INLINE pending expect(performer p, uint32_t place, bool one) {
+  const uint32_t usual = (one ? WEFT_SLOT_ONE : WEFT_SLOT_ZERO) << WEFT_SLOT_SHIFT;
+  pending x = {offset_of(p, place), usual * p.stride + p.skip};
+  for (int c = 0; c < p.cells; c++) {
+    x.value.of[c] = weft_splat(one);
+    SETTLE("+d", x.value.of[c]);
+  }
+  return x;
+}
+
+/* A quarter of all operands are the usual 0 or 1. Reads of shared memory bound a team, so it leaves those out; a CPU
+ * would mispredict the test. */
+WEFT_INLINE bool is_usual(pending x) { return (int)SCHEDULE == WEFT_SCHEDULE_TEAM && x.offset == x.usual; }
+
+WEFT_INLINE operand fetch(performer p, pending x, bool usual) { return usual ? x.value : get_operand(p, x.offset); }
 
 WEFT_INLINE decoded decode(performer p, const weft_operation *operation) {
   const uint32_t target = operation->target, word = operation->scale;
   decoded d;
   d.target = offset_of(p, target);
-  d.source = offset_of(p, target & ((word & WEFT_FRESH) - 1)); /* WEFT_SLOT_ZERO, without a branch */
-  d.scale = offset_of(p, word & WEFT_SLOT_MASK);
+  d.source = expect(p, target & ((word & WEFT_FRESH) - 1), false); /* WEFT_SLOT_ZERO, without a branch */
+  d.scale = expect(p, word & WEFT_SLOT_MASK, true);
   d.divides = word & WEFT_DIVIDES;
+  SETTLE("+r", d.divides);
   WEFT_UNROLL
   for (int k = 0; k < 3; k++) {
-    d.a[k] = offset_of(p, operation->a[k]);
-    d.b[k] = offset_of(p, operation->b[k]);
+    d.a[k] = expect(p, operation->a[k], false);
+    d.b[k] = expect(p, operation->b[k], false);
   }
   return d;
 }
 
 WEFT_INLINE void operate(performer p, decoded d, bool may_divide) {
-  const operand scale = get_operand(p, d.scale);
-  operand sum = get_operand(p, d.source), result = scale;
+  operand sum = fetch(p, d.source, is_usual(d.source)), a[3], b[3];
   WEFT_UNROLL
   for (int k = 0; k < 3; k++) {
-    const operand a = get_operand(p, d.a[k]), b = get_operand(p, d.b[k]);
-    for (int c = 0; c < p.cells; c++) sum.of[c] = weft_fma(a.of[c], b.of[c], sum.of[c]);
+    const bool pads = k > 0 && is_usual(d.a[k]);
+    a[k] = fetch(p, d.a[k], pads);
+    b[k] = fetch(p, d.b[k], pads);
   }
-  for (int c = 0; c < p.cells; c++) result.of[c] *= sum.of[c];
+  const operand scale = fetch(p, d.scale, is_usual(d.scale));
+  WEFT_UNROLL
+  for (int k = 0; k < 3; k++)
+    for (int c = 0; c < p.cells; c++) sum.of[c] = weft_fma(a[k].of[c], b[k].of[c], sum.of[c]);
   if (may_divide && __builtin_expect(d.divides, 0))
-    for (int c = 0; c < p.cells; c++) result.of[c] = scale.of[c] / sum.of[c];
-  put_operand(p, d.target, &result);
+    for (int c = 0; c < p.cells; c++) sum.of[c] = 1 / sum.of[c];
+  for (int c = 0; c < p.cells; c++) sum.of[c] *= scale.of[c];
+  put_operand(p, d.target, &sum);
 }
 
 /* A weft_sync() that warps may reach at different places in the code, which __syncthreads() does not allow. */

@@ -13,11 +13,14 @@ typedef struct {
   uint32_t last[OPERANDS][MOST_TOGETHER];
 } banks;
 
-/* What reading `place` as well would cost: 2 for another pass, 1 for a conflict that another one hides. */
+/* What reading `place` as well would cost: 2 for another pass, 1 for a conflict that another one hides, or for leaving
+ * out a read that others make, since those that leave it out should keep together. */
 static int cost_of(banks *b, int operand, uint32_t place, bool take) {
+  const uint32_t usual = operand == SCALE ? WEFT_SLOT_ONE : WEFT_SLOT_ZERO;
+  if (place == usual << WEFT_SLOT_SHIFT) return b->deepest[operand] > 0;
   const int bank = (int)(place >> WEFT_SLOT_SHIFT) & (b->together - 1), count = b->counts[operand][bank];
   if (count > 0 && b->last[operand][bank] == place) return 0;
-  const int cost = count == 0 ? 0 : count == b->deepest[operand] ? 2 : 1;
+  const int cost = count == b->deepest[operand] ? 2 : count > 0;
   if (!take) return cost;
   b->last[operand][bank] = place;
   if (++b->counts[operand][bank] > b->deepest[operand]) b->deepest[operand]++;

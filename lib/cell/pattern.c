@@ -3,6 +3,7 @@
 
 typedef struct {
   int *in_row, *in_column; /* entries among the unknowns that are left */
+  int *levels;             /* the longest chain of pivots that each must wait for */
   bool *gone;
   int *rows, *columns; /* of the current pivot's entries */
   int row_count, column_count;
@@ -28,12 +29,13 @@ static int fill_of(const weft_pattern *pattern, elimination *e, int pivot) {
   return fill;
 }
 
-/* Of the few unknowns whose elimination takes the fewest products, the one that fills the fewest entries. */
+/* Of the few unknowns whose elimination takes the fewest products, the one that fills the fewest entries, with a
+ * penalty for its level: a team's solves take a round for each. */
 static int choose_pivot(const weft_pattern *pattern, elimination *e, int count) {
-  enum { CANDIDATES = 16 };
-  int best = -1, least_fill = INT32_MAX;
+  enum { CANDIDATES = 16, ENTRIES_A_LEVEL = 2 };
+  int best = -1, least = INT32_MAX;
   int64_t passed = -1;
-  for (int candidate = 0; candidate < CANDIDATES && least_fill > 0; candidate++) {
+  for (int candidate = 0; candidate < CANDIDATES && least > 0; candidate++) {
     int64_t next = INT64_MAX;
     for (int i = 0; i < count; i++) {
       const int64_t key = products_of(e, i) * count + i;
@@ -41,11 +43,17 @@ static int choose_pivot(const weft_pattern *pattern, elimination *e, int count) 
     }
     if (next == INT64_MAX) break;
     passed = next;
-    const int pivot = (int)(next % count), fill = fill_of(pattern, e, pivot);
-    if (fill < least_fill) best = pivot;
-    if (fill < least_fill) least_fill = fill;
+    const int pivot = (int)(next % count), cost = fill_of(pattern, e, pivot) + ENTRIES_A_LEVEL * e->levels[pivot];
+    if (cost < least) best = pivot;
+    if (cost < least) least = cost;
   }
   return best;
+}
+
+/* The neighbour loses one of its `entries`, and must wait for the pivot. */
+static void pass_on(elimination *e, int pivot, int neighbour, int *entries) {
+  entries[neighbour]--;
+  if (e->levels[neighbour] <= e->levels[pivot]) e->levels[neighbour] = e->levels[pivot] + 1;
 }
 
 /* Returns the number of products. */
@@ -53,8 +61,8 @@ static double eliminate(weft_pattern *pattern, elimination *e, int pivot) {
   list_neighbours(pattern, e, pivot);
   const int row_count = e->row_count, column_count = e->column_count;
   e->gone[pivot] = true;
-  for (int r = 0; r < row_count; r++) e->in_row[e->rows[r]]--;
-  for (int c = 0; c < column_count; c++) e->in_column[e->columns[c]]--;
+  for (int r = 0; r < row_count; r++) pass_on(e, pivot, e->rows[r], e->in_row);
+  for (int c = 0; c < column_count; c++) pass_on(e, pivot, e->columns[c], e->in_column);
   for (int r = 0; r < row_count; r++)
     for (int c = 0; c < column_count; c++) {
       int *entry = weft_entry(pattern, e->rows[r], e->columns[c]);
@@ -71,6 +79,7 @@ weft_status weft_pattern_eliminate(weft_pool *pool, weft_pattern *pattern, int f
   elimination e;
   WEFT_NEW(pool, e.in_row, size);
   WEFT_NEW(pool, e.in_column, size);
+  WEFT_NEW(pool, e.levels, size);
   WEFT_NEW(pool, e.gone, size);
   WEFT_NEW(pool, e.rows, size);
   WEFT_NEW(pool, e.columns, size);

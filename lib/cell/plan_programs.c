@@ -41,7 +41,7 @@ static weft_status collect_constants(weft_draft *draft, size_t *change_count) {
   for (int r = 0; r < draft->head.reaction_count; r++) *change_count += (size_t)draft->effects[r].changes.count;
   WEFT_NEW(&draft->pool, draft->constants, WEFT_FIXED_SLOTS + *change_count);
   double *constants = draft->constants, *others = constants + WEFT_FIXED_SLOTS;
-  constants[WEFT_SLOT_ZERO] = -0.0;
+  constants[WEFT_SLOT_ZERO] = 0;
   constants[WEFT_SLOT_ONE] = 1;
   constants[WEFT_SLOT_MINUS_ONE] = -1;
   size_t count = 0, kept = 0;

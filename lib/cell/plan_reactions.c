@@ -4,8 +4,8 @@
 #include <math.h>
 
 /* A larger chunk takes fewer operations, and more scratch. The simple reactions start a new one, which halves the
- * scratch for the derivatives of a small mechanism. */
-enum { CHUNK_REACTIONS = 128, CHUNK_SLOTS = 800 };
+ * scratch for the derivatives of a small mechanism. The last few are not worth a chunk of their own. */
+enum { CHUNK_REACTIONS = 128, CHUNK_SLOTS = 800, FEW_REACTIONS = 16 };
 
 /* The molecules of a side whose coefficients are all whole, or else a large number. */
 static int molecules(weft_term_list side) {
@@ -162,8 +162,9 @@ weft_status weft_draft_reactions(weft_draft *draft) {
     for (int i = 0; i < head->reaction_count; i++) {
       const weft_reaction *r = &draft->mechanism->reactions[i];
       if (kind_of(r) != kind) continue;
-      if (index == 0 || index == head->general_count || slot >= CHUNK_SLOTS ||
-          index - draft->chunk_starts[head->chunk_count - 1] == CHUNK_REACTIONS) {
+      const bool full =
+          index > 0 && (slot >= CHUNK_SLOTS || index - draft->chunk_starts[head->chunk_count - 1] == CHUNK_REACTIONS);
+      if (index == 0 || index == head->general_count || (full && head->reaction_count - index > FEW_REACTIONS)) {
         draft->chunk_starts[head->chunk_count++] = index;
         slot = 0;
       }

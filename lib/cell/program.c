@@ -63,7 +63,7 @@ void weft_program_sum(weft_program_builder *builder, weft_sum_of sum, weft_produ
     int ready = larger(depth[sum.target], depth[scale]);
     for (int k = 0; k < PAIRS; k++) {
       const bool given = first + k < end && first + k < count;
-      const weft_product product = given ? products[first + k] : (weft_product){WEFT_SLOT_ZERO, WEFT_SLOT_ONE};
+      const weft_product product = given ? products[first + k] : (weft_product){WEFT_SLOT_ZERO, WEFT_SLOT_ZERO};
       operation.a[k] = place_of(product.a);
       operation.b[k] = place_of(product.b);
       ready = larger(ready, depth_of(depth, product));
@@ -167,7 +167,7 @@ static weft_status choose_rounds(weft_pool *pool, const weft_operation *operatio
 /* Returns the count with the padding. Without `to`, only that. */
 static int list_rounds(const weft_operation *operations, int count, const int *rounds, const int *order, int granule,
                        weft_operation *to) {
-  const weft_operation idle = {.target = place_of(WEFT_SLOT_UNUSED), .scale = WEFT_FRESH};
+  const weft_operation idle = {.target = place_of(WEFT_SLOT_UNUSED), .scale = place_of(WEFT_SLOT_ONE) | WEFT_FRESH};
   int listed = 0;
   for (int i = 0; i < count; i++) {
     const int round = rounds[order[i]];
