@@ -1,12 +1,12 @@
 /* A physics applied to one cell by sum factorisation: the body of the CPU and CUDA kernels. Include the physics first.
  *
- * Values go from the nodes to the points, and are differentiated there. The lines along the last direction stay in
- * registers from their derivative, through the physics, to its transpose. */
+ * Values go from the nodes to the points, and are differentiated there. The derivative along the last direction stays
+ * in registers through the physics, until its transpose. */
 #ifndef WEFT_ELEMENT_CELL_H
 #define WEFT_ELEMENT_CELL_H
 
 #include "codelets/element/constraints.h"
-#include "codelets/element/point.h"
+#include "codelets/element/frame.h"
 #include "codelets/element/separable.h"
 
 /* The library's constant-coefficient form has a kernel for each kind of cell. Any other has one for all. */
@@ -50,7 +50,7 @@ WEFT_INLINE void weft_cell_sweep_x(weft_shape s, const weft_team *team, const we
   const weft_contraction slope = {s.points, s.points, -1, WEFT_EVEN_ODD, back, back};
   const int step = weft_step(s, 0);
   for (int component = 0; component < WEFT_PHYSICS_COMPONENTS; component++) {
-    WEFT_EACH_LINE(team, a, b, s.points, weft_layers(s, s.points)) {
+    WEFT_EACH_LINE(s, team, a, b, s.points, weft_layers(s, s.points)) {
       weft_reals *values = weft_work(s, team, component, 0) + weft_line_start(s, 0, a, b), line[WEFT_MAX_POINTS];
       weft_reals *slopes = weft_work(s, team, component, 1) + weft_line_start(s, 0, a, b);
       if (back) {
@@ -107,16 +107,17 @@ WEFT_INLINE void weft_cell_integrate(weft_shape s, const weft_team *team, const 
   }
 }
 
-/* A line along the last direction: its values and their derivatives, in registers or in the arrays. */
+/* A line along the last direction: its values, and their derivatives in registers or in an array. */
 typedef struct {
   weft_reals *value[WEFT_PHYSICS_COMPONENTS], *slope[WEFT_PHYSICS_COMPONENTS];
   int value_step, slope_step;
   bool skips_values;
 } weft_cell_line;
 
-/* Runs the physics at point k of the line, which is at `place` in the arrays and is the cell's point `number`. */
+/* Runs the physics at point k of the line, which is at `place` in the arrays and is the cell's point `number`.
+ * With a `frame`, the point has no map, and `z` is its last coordinate. */
 WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, const weft_cell_line *line, int k, int place,
-                                 int number, weft_point *point) {
+                                 int number, const weft_frame *frame, weft_reals z, weft_point *point) {
   const int last = s.dimension - 1;
   WEFT_UNROLL
   for (int n = 0; n < WEFT_PHYSICS_COEFFICIENTS; n++) {
@@ -130,7 +131,10 @@ WEFT_INLINE void weft_cell_point(weft_shape s, const weft_team *team, const weft
     WEFT_UNROLL
     for (int d = 0; d < last; d++) point->slope[c][d] = weft_work(s, team, c, 1 + d)[place];
   }
-  weft_physics_point(point);
+  if (frame)
+    weft_frame_point(frame, z, point);
+  else
+    weft_physics_point(point);
   WEFT_UNROLL
   for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
     if (!line->skips_values) line->value[c][k * line->value_step] = point->value[c];
@@ -145,12 +149,16 @@ WEFT_INLINE void weft_cell_points_on_line(weft_shape s, weft_cell_kind kind, con
   const weft_real *points = weft_table(job, WEFT_TABLE_POINTS), *weights = weft_table(job, WEFT_TABLE_WEIGHTS);
   const weft_real weight = s.dimension == 3 ? weights[a] * weights[b] : weights[a];
   const int last = s.dimension - 1, start = weft_line_start(s, last, a, b);
+  weft_team_prefetch(s, team, kind, a, b);
   weft_map_line map;
   weft_point point;
   point.dimension = s.dimension;
   point.parameters = weft_table(job, WEFT_TABLE_PARAMETERS);
   weft_map_on_line(s.dimension, kind, team->map, s.teams, weft_broadcast(points[a]), weft_broadcast(points[b]), &map);
   if (kind <= WEFT_AFFINE) weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(0), &point.map);
+  const bool framed = kind == WEFT_MULTILINEAR && s.dimension == 3;
+  weft_frame frame;
+  if (framed) weft_frame_on_line(&map, &frame);
   const int unrolled = s.lean ? 1 : s.points;
 #ifdef __CUDACC__
 #pragma unroll 1
@@ -159,10 +167,11 @@ WEFT_INLINE void weft_cell_points_on_line(weft_shape s, weft_cell_kind kind, con
     WEFT_UNROLL_ON_GPU
     for (int i = 0; i < unrolled; i++) {
       const int k = first + i, number = a + s.points * (b + weft_layers(s, s.points) * k);
-      if (kind > WEFT_AFFINE)
+      if (kind > WEFT_AFFINE && !framed)
         weft_map_at(s.dimension, kind, team->map, s.teams, &map, weft_broadcast(points[k]), &point.map);
       point.weight = weight * weights[k];
-      weft_cell_point(s, team, line, k, start + k * weft_step(s, last), number, &point);
+      weft_cell_point(s, team, line, k, start + k * weft_step(s, last), number, framed ? &frame : NULL,
+                      weft_broadcast(points[k]), &point);
     }
   }
 }
@@ -173,23 +182,18 @@ WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_
   const weft_contraction only_back = {s.points, s.points, -1, WEFT_EVEN_ODD, true, false};
   const weft_real *slopes = weft_table(job, WEFT_TABLE_SLOPES);
   const int last = s.dimension - 1, step = weft_step(s, last);
-  const bool in_place = s.lean || WEFT_LANES > 1; /* a CPU has no registers to spare */
-  WEFT_EACH_LINE(team, a, b, s.points, weft_layers(s, s.points)) {
+  WEFT_EACH_LINE(s, team, a, b, s.points, weft_layers(s, s.points)) {
     const int start = weft_line_start(s, last, a, b);
-    weft_reals own_values[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS],
-        own_slopes[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
+    weft_reals own_slopes[WEFT_PHYSICS_COMPONENTS][WEFT_MAX_POINTS];
     weft_cell_line line;
-    line.value_step = in_place ? step : 1;
+    line.value_step = step;
     line.slope_step = s.lean ? step : 1;
-    line.skips_values = s.lean && WEFT_PHYSICS_SKIPS_VALUES(weft_table(job, WEFT_TABLE_PARAMETERS));
+    line.skips_values = !s.alone && WEFT_PHYSICS_SKIPS_VALUES(weft_table(job, WEFT_TABLE_PARAMETERS));
     WEFT_UNROLL
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
-      weft_reals *values = weft_work(s, team, c, 0) + start;
-      line.value[c] = in_place ? values : own_values[c];
+      line.value[c] = weft_work(s, team, c, 0) + start;
       line.slope[c] = s.lean ? weft_work(s, team, c, s.dimension) + start : own_slopes[c];
-      WEFT_UNROLL
-      for (int k = 0; k < (in_place ? 0 : s.points); k++) own_values[c][k] = values[k * step];
-      weft_contract(forth, slopes, line.value[c], line.value_step, line.slope[c], line.slope_step);
+      weft_contract(forth, slopes, line.value[c], step, line.slope[c], line.slope_step);
     }
     if (!WEFT_PHYSICS_BY_KIND || kind == WEFT_CURVED)
       weft_cell_points_on_line(s, WEFT_CURVED, team, job, a, b, &line);
@@ -200,37 +204,48 @@ WEFT_INLINE void weft_cell_points(weft_shape s, weft_cell_kind kind, const weft_
     WEFT_UNROLL
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) {
       if (line.skips_values)
-        weft_contract(only_back, slopes, line.slope[c], line.slope_step, line.value[c], line.value_step);
+        weft_contract(only_back, slopes, line.slope[c], line.slope_step, line.value[c], step);
       else
-        weft_contract(back, slopes, line.slope[c], line.slope_step, line.value[c], line.value_step);
-      WEFT_UNROLL
-      for (int k = 0; k < (in_place ? 0 : s.points); k++) weft_work(s, team, c, 0)[start + k * step] = own_values[c][k];
+        weft_contract(back, slopes, line.slope[c], line.slope_step, line.value[c], step);
     }
+#ifdef __CUDACC__
+    if (s.alone) __syncwarp(); /* or the compiler would keep the map in registers from line to line, and spill */
+#endif
   }
   weft_team_sync();
 }
 
-/* Replaces the gathered values by the cell's share of the result. It has the barriers that both sides need. */
-WEFT_INLINE void weft_cell_apply(weft_shape s, weft_cell_kind kind, const weft_team *team, const weft_cell_job *job) {
-  const bool collocated = s.points == s.nodes && job->rule.collocated;
-  const weft_real *half = weft_table(job, WEFT_TABLE_HALF);
+WEFT_INLINE bool weft_cell_is_separable(weft_shape s, weft_cell_kind kind) {
+  return WEFT_PHYSICS_BY_KIND && s.points == s.nodes && kind == WEFT_CARTESIAN;
+}
+
+/* This and weft_cell_finish() replace the gathered values by the cell's share of the result, with the barriers that
+ * both sides need. It returns whether there are hanging nodes. */
+WEFT_INLINE bool weft_cell_begin(weft_shape s, weft_cell_kind kind, const weft_team *team, const weft_cell_job *job) {
   if (team->any_fixed)
     for (int c = 0; c < WEFT_PHYSICS_COMPONENTS; c++) weft_zero_fixed(s, team, weft_work(s, team, c, 0));
   const bool hangs = weft_team_hangs(team, job);
   for (int c = 0; hangs && c < WEFT_PHYSICS_COMPONENTS; c++)
-    weft_resolve_hanging(s, team, half, false, weft_work(s, team, c, 0));
-
-  if (WEFT_PHYSICS_BY_KIND && s.points == s.nodes && kind == WEFT_CARTESIAN) {
+    weft_resolve_hanging(s, team, weft_table(job, WEFT_TABLE_HALF), false, weft_work(s, team, c, 0));
+  if (weft_cell_is_separable(s, kind)) {
     weft_team_sync();
     weft_separable_apply(s, team, job);
   } else {
-    weft_cell_evaluate(s, team, job, collocated);
+    weft_cell_evaluate(s, team, job, s.points == s.nodes && job->rule.collocated);
     weft_cell_points(s, kind, team, job);
-    weft_cell_integrate(s, team, job, collocated);
   }
+  return hangs;
+}
 
+WEFT_INLINE void weft_cell_finish(weft_shape s, weft_cell_kind kind, const weft_team *team, const weft_cell_job *job,
+                                  bool hangs) {
+  const bool collocated = s.points == s.nodes && job->rule.collocated;
+  if (!weft_cell_is_separable(s, kind)) {
+    weft_cell_integrate(s, team, job, collocated);
+    if (hangs && !collocated) weft_team_sync();
+  }
   for (int c = 0; hangs && c < WEFT_PHYSICS_COMPONENTS; c++)
-    weft_resolve_hanging(s, team, half, true, weft_work(s, team, c, 0));
+    weft_resolve_hanging(s, team, weft_table(job, WEFT_TABLE_HALF), true, weft_work(s, team, c, 0));
 }
 
 #endif

@@ -51,37 +51,58 @@ WEFT_INLINE bool weft_team_hangs(const weft_team *team, const weft_cell_job *job
 }
 
 /* The upper half is the lower one with the line reversed, so that lanes of either kind share one matrix. */
-WEFT_INLINE void weft_hanging_line(int nodes, const weft_real *half, bool transposed, weft_codes codes, int32_t bits,
-                                   int32_t upper, weft_reals *values, int step) {
-  const weft_contraction c = {nodes, nodes, 1, WEFT_GENERAL, transposed, false};
-#ifdef __CUDACC__
-  const int stride = codes & upper ? -step : step;
-  values += codes & upper ? (nodes - 1) * step : 0;
-  weft_contract(c, half, values, stride, values, stride);
-#else
-  weft_reals line[WEFT_MAX_NODES];
-  WEFT_UNROLL
-  for (int k = 0; k < nodes; k++) line[k] = weft_where(codes, upper, values[(nodes - 1 - k) * step], values[k * step]);
-  weft_contract(c, half, line, 1, line, 1);
-  WEFT_UNROLL
-  for (int k = 0; k < nodes; k++)
-    values[k * step] =
-        weft_where(codes, bits, weft_where(codes, upper, line[nodes - 1 - k], line[k]), values[k * step]);
-#endif
+WEFT_INLINE void weft_hanging_lines(weft_shape s, const weft_team *team, weft_contraction c, const weft_real *half,
+                                    int d, weft_reals *cell) {
+  const int last = s.nodes - 1, step = weft_step(s, d);
+  const int32_t upper = 1 << (WEFT_UPPER_HALF_SHIFT + d);
+  WEFT_EACH_LINE(s, team, a, b, s.nodes, weft_layers(s, s.nodes)) {
+    const int32_t bits = weft_hanging_bits(s.nodes, d, a, b);
+    if (!(team->any_hanging & bits)) continue;
+    weft_reals line[WEFT_MAX_NODES], *values = cell + weft_line_start(s, d, a, b);
+    WEFT_UNROLL
+    for (int k = 0; k <= last; k++)
+      line[k] = weft_where(team->hanging, upper, values[(last - k) * step], values[k * step]);
+    weft_contract(c, half, line, 1, line, 1);
+    WEFT_UNROLL
+    for (int k = 0; k <= last; k++)
+      values[k * step] =
+          weft_where(team->hanging, bits, weft_where(team->hanging, upper, line[last - k], line[k]), values[k * step]);
+  }
 }
 
-/* Turns gathered values into the cell's own, or applies the transpose of that. `half` is WEFT_TABLE_HALF. */
+/* The same for a team with a thread for each line. Seen from the parent's corner, only the lines with a = 0 or b = 0
+ * can hang. The first threads take those, so that most warps have nothing to do. */
+WEFT_INLINE void weft_hanging_corner(weft_shape s, const weft_team *team, weft_contraction c, const weft_real *half,
+                                     int d, weft_reals *cell) {
+  const int last = s.nodes - 1, t = team->thread, corner = team->any_hanging >> WEFT_UPPER_HALF_SHIFT;
+  const int32_t bits = t == 0 ? 0xff : s.dimension == 2 || t > 2 * last ? 0 : t <= last ? 0x3 : 0xc;
+  if (!(team->any_hanging & bits << 8 * d)) return;
+  int step[3] = {0};
+  WEFT_UNROLL
+  for (int e = 0; e < s.dimension; e++) {
+    step[e] = corner >> e & 1 ? -weft_step(s, e) : weft_step(s, e);
+    cell += corner >> e & 1 ? last * weft_step(s, e) : 0;
+  }
+  cell += t <= last ? t * step[d == 2 ? 1 : 2] : (t - last) * step[d == 0 ? 1 : 0];
+  const weft_reals vertex = *cell; /* which the parent shares: the matrix's first row only copies it */
+  weft_reals *rest = cell + step[d];
+  c.rows = last;
+  weft_contract(c, half + s.nodes, c.transposed ? rest : cell, step[d], c.transposed ? cell : rest, step[d]);
+  if (c.transposed) *cell += vertex;
+}
+
+/* Turns gathered values into the cell's own, or applies the transpose of that. `half` is WEFT_TABLE_HALF.
+ * A barrier must come before it. */
 WEFT_INLINE void weft_resolve_hanging(weft_shape s, const weft_team *team, const weft_real *half, bool transposed,
                                       weft_reals *values) {
+  const weft_contraction c = {s.nodes, s.nodes, 1, WEFT_GENERAL, transposed, false};
   WEFT_UNROLL_ON_GPU
   for (int turn = 0; turn < s.dimension; turn++) {
     const int d = transposed ? s.dimension - 1 - turn : turn;
-    WEFT_EACH_LINE(team, a, b, s.nodes, weft_layers(s, s.nodes)) {
-      const int32_t bits = weft_hanging_bits(s.nodes, d, a, b);
-      if (team->any_hanging & bits)
-        weft_hanging_line(s.nodes, half, transposed, team->hanging, bits, 1 << (WEFT_UPPER_HALF_SHIFT + d),
-                          values + weft_line_start(s, d, a, b), weft_step(s, d));
-    }
+    if (weft_team_has_threads(s))
+      weft_hanging_corner(s, team, c, half, d, values);
+    else
+      weft_hanging_lines(s, team, c, half, d, values);
     weft_team_sync();
   }
 }
@@ -97,7 +118,8 @@ WEFT_INLINE int32_t weft_fixed_bit(weft_shape s, int a, int b, int k) {
 /* Each thread works on the line along the last direction that it gathered, so it needs no barrier before this. */
 WEFT_INLINE void weft_zero_fixed(weft_shape s, const weft_team *team, weft_reals *values) {
   const int last = s.dimension - 1;
-  WEFT_EACH_LINE(team, a, b, s.nodes, weft_layers(s, s.nodes)) {
+  WEFT_EACH_LINE(s, team, a, b, s.nodes, weft_layers(s, s.nodes)) {
+    WEFT_UNROLL_ON_GPU
     for (int k = 0; k < s.nodes; k++) {
       const int32_t bit = weft_fixed_bit(s, a, b, k);
       weft_reals *value = values + weft_line_start(s, last, a, b) + k * weft_step(s, last);

@@ -46,7 +46,7 @@ WEFT_INLINE void weft_diagonal_separable(int dimension, const weft_team *team, c
   const weft_real *mass = products[0][0], *stiffness = products[2][0];
   weft_reals factor[4];
   weft_separable_factors(s, team, weft_table(job, WEFT_TABLE_PARAMETERS), factor);
-  WEFT_EACH_LINE(team, j, k, s.nodes, weft_layers(s, s.nodes)) {
+  WEFT_EACH_LINE(s, team, j, k, s.nodes, weft_layers(s, s.nodes)) {
     const weft_real layer = dimension == 3 ? mass[k] : 1;
     weft_reals rest = factor[dimension] * (mass[j] * layer) + factor[1] * (stiffness[j] * layer);
     if (dimension == 3) rest += factor[2] * (mass[j] * stiffness[k]);
@@ -70,7 +70,7 @@ WEFT_INLINE void weft_diagonal_terms(int dimension, weft_team team, int componen
     WEFT_UNROLL
     for (int k = 0; k < 4 * WEFT_PHYSICS_COMPONENTS; k++)
       work[k] = weft_broadcast(k == component * (dimension + 1) + u);
-    weft_cell_point(s, &team, &line, 0, 0, number, point);
+    weft_cell_point(s, &team, &line, 0, 0, number, NULL, weft_broadcast(0), point);
     WEFT_UNROLL
     for (int v = 0; v <= dimension; v++) terms[u][v] = line.value[component][v];
   }

@@ -4,7 +4,8 @@
 
 /* The team is a copy, so that the compiler knows that storing values does not change it. */
 WEFT_INLINE void weft_cpu_cell(int dimension, int nodes, int points, weft_team team, const weft_cell_job *job) {
-  weft_cell_apply((weft_shape){dimension, nodes, points, points | 1, 1}, job->kind, &team, job);
+  const weft_shape s = {dimension, nodes, points, points | 1, 1};
+  weft_cell_finish(s, job->kind, &team, job, weft_cell_begin(s, job->kind, &team, job));
 }
 
 #define WEFT_DEGREE 1

@@ -19,7 +19,6 @@ typedef struct {
   int size;                                                         /* nodes in a cell */
   int components;                                                   /* from one component's values to the next */
   uint16_t place[WEFT_MAX_NODES * WEFT_MAX_NODES * WEFT_MAX_NODES]; /* of each node in the arrays */
-  size_t ahead; /* a node that the next group is the first to reach */
   weft_team team;
 } weft_cell_loop;
 
@@ -43,14 +42,12 @@ WEFT_INLINE weft_real *weft_entry(weft_sides sides, bool plain, uint32_t index) 
                                   : sides.ghosts + (node - sides.owned_count) * sides.block;
 }
 
-/* Memory would idle while a batch computes, so gathering and scattering ask for what the next group will need. */
+/* It asks for the next group's indices too. */
 WEFT_INLINE void weft_gather_cells(const weft_cell_loop *loop, bool plain, const uint32_t *indices, weft_sides x,
                                    weft_reals *values) {
-  const size_t ahead = loop->ahead;
   for (int node = 0, size = loop->size; node < size; node++, indices += WEFT_CPU_GROUP) {
     weft_reals *to = values + loop->place[node];
     __builtin_prefetch(indices + size * WEFT_CPU_GROUP, 0, 2);
-    if (plain) __builtin_prefetch(x.owned + ahead + node * WEFT_LANES, 0, 2);
     if (plain && indices[0] >> WEFT_TAG_SHIFT >= WEFT_LANES - 1) {
       *to = *(const weft_reals_unaligned *)weft_entry(x, true, indices[0]);
       continue;
@@ -62,10 +59,8 @@ WEFT_INLINE void weft_gather_cells(const weft_cell_loop *loop, bool plain, const
 
 WEFT_INLINE void weft_scatter_cells(const weft_cell_loop *loop, bool plain, const uint32_t *indices, int lanes,
                                     const weft_reals *values, weft_sides y) {
-  const size_t ahead = loop->ahead;
   for (int node = 0, size = loop->size; node < size; node++, indices += WEFT_CPU_GROUP) {
     const weft_reals *from = values + loop->place[node];
-    if (plain) __builtin_prefetch(y.owned + ahead + node * WEFT_LANES, 0, 2);
     if (plain && indices[0] >> WEFT_TAG_SHIFT >= WEFT_LANES - 1) {
       *(weft_reals_unaligned *)weft_entry(y, true, indices[0]) += *from;
       continue;
@@ -83,11 +78,9 @@ static inline const uint32_t *weft_loop_take(weft_cell_loop *loop, int cell, boo
   const int size = weft_map_size(job->dimension, job->kind);
   const bool sparse = !weft_cell_needs(job->dimension, job->kind, 0);
   const double *map = job->maps + weft_interleaved(cell, size, WEFT_CPU_GROUP);
-  for (int k = sparse ? job->dimension : 0; k < size; k += sparse ? job->dimension + 1 : 1) {
-    __builtin_prefetch(map + (size + k) * WEFT_CPU_GROUP, 0, 2);
+  for (int k = sparse ? job->dimension : 0; k < size; k += sparse ? job->dimension + 1 : 1)
     team->map[k] =
         one_cell ? weft_broadcast((weft_real)map[k * WEFT_CPU_GROUP]) : weft_read_doubles(map + k * WEFT_CPU_GROUP);
-  }
   team->one_cell = one_cell;
   team->any_hanging = team->any_fixed = 0;
   for (int lane = 0; job->hanging && lane < WEFT_LANES; lane++)
@@ -185,6 +178,15 @@ static inline int weft_loop_wide_columns(const weft_cell_job *job) {
   return rest * (job->kind == WEFT_CARTESIAN ? 4 : 2) <= WEFT_LANES ? job->block - rest : job->block;
 }
 
+/* Points the team at the same lanes' share of the next group's maps, and of the nodes that it is the first to reach. */
+static inline void weft_loop_look_ahead(const weft_cell_job *job, int cell, weft_team *team) {
+  const size_t node = job->touched[cell / WEFT_CPU_GROUP + 1] +
+                      (size_t)(cell % WEFT_CPU_GROUP) * weft_power(job->nodes - 1, job->dimension);
+  team->ahead[0] = job->maps + ((size_t)cell + WEFT_CPU_GROUP) * weft_map_size(job->dimension, job->kind);
+  team->ahead[1] = (const weft_real *)job->y + node * job->block;
+  team->ahead[2] = (const weft_real *)(job->diagonal ? job->y : job->x) + node * job->block;
+}
+
 static inline void weft_loop_cells(const weft_cell_job *job, weft_cell_function function) {
   const int n = job->nodes, q = job->rule.points, wide = weft_loop_wide_columns(job);
   const weft_shape s = {job->dimension, n, q, q | 1, 1};
@@ -203,8 +205,7 @@ static inline void weft_loop_cells(const weft_cell_job *job, weft_cell_function 
       memset((weft_real *)job->y + (size_t)touched[0] * job->block, 0,
              (size_t)(touched[1] - touched[0]) * job->block * sizeof(weft_real));
     }
-    loop.ahead =
-        job->touched[cell / WEFT_CPU_GROUP + 1] + (size_t)(cell % WEFT_CPU_GROUP) * weft_power(n - 1, s.dimension);
+    weft_loop_look_ahead(job, cell, &loop.team);
     for (int lane = 0; wide && lane < lanes; lane++) weft_loop_across_columns(&loop, cell + lane, wide);
     if (job->diagonal)
       weft_loop_diagonal(&loop, cell, lanes, products);

@@ -1,99 +1,64 @@
 /* A template: makes the physics that was included before it into the CUDA kernel WEFT_KERNEL, which has the type of
- * weft_kernels.cuda.
- *
- * A team takes one set of coupled columns of one cell. Neighbouring threads belong to different teams, like the lanes
- * of a CPU vector, so they read neighbouring columns, indices and banks. */
-#include "codelets/element/cell.h"
+ * weft_kernels.cuda. */
+#include "codelets/element/cuda_block.cuh"
 
 #include <cuda_runtime.h>
 
 namespace {
 
-template <int dimension, int nodes, int points, weft_cell_kind kind> struct weft_block {
-  static constexpr int components = WEFT_PHYSICS_COMPONENTS;
-  static constexpr int group = weft_gpu_group(dimension, nodes);
-  static constexpr int share = components > 2 ? 4 : components;
-  static constexpr int teams = group > share ? group / share : 1;
-  static constexpr int team_size = weft_power(points, dimension) / points;
-  static constexpr int threads = teams * team_size;
-  static constexpr int size = weft_power(nodes, dimension), lines = size / nodes;
-  static constexpr int map_size = weft_map_size(dimension, kind);
-  /* Latency, not arithmetic, bounds these kernels, so registers are traded for more warps. As measured on an H100, that
-   * pays once a thread also holds its cell's map, except where the cell's lines fill their warps exactly. */
-  static constexpr bool full = points == 8 && nodes == 8 && kind != WEFT_CURVED;
-  static constexpr bool lean = !full && (kind > WEFT_AFFINE || (kind == WEFT_AFFINE && points > 6));
-  static constexpr int work_size = components * (dimension + lean) * (points | 1) * team_size * teams;
-  static constexpr size_t bytes = (work_size + map_size * teams) * sizeof(weft_real);
-  static constexpr int wanted_warps = components > 1 || (full && kind == WEFT_MULTILINEAR) ? 16
-                                      : full || (kind == WEFT_CURVED && points == nodes)   ? 20
-                                      : kind == WEFT_AFFINE &&points == 6                  ? 24
-                                                                                           : 28;
-  static constexpr int by_warps = wanted_warps / ((threads + 31) / 32), by_memory = (227 << 10) / (bytes + 1200);
-  static constexpr int resident = by_warps < 1 || by_memory < 1 ? 1 : by_warps < by_memory ? by_warps : by_memory;
-  static constexpr bool reloads = kind > WEFT_AFFINE &&wanted_warps == 28; /* its indices, in place of keeping them */
-};
+template <class block> WEFT_INLINE void weft_block_read_indices(weft_seat seat, bool last_time, uint32_t *index) {
+  WEFT_UNROLL
+  for (int k = 0; k < block::owned; k++) {
+    const uint32_t *from = seat.indices + k * block::lines * block::group;
+    index[k] = seat.thread >= block::lines ? 0 : last_time ? __ldcs(from) : *from;
+  }
+}
 
-WEFT_INLINE const weft_real *weft_source(const weft_cell_job &job, uint32_t index) {
-  const uint32_t low = index & WEFT_NODE_MASK;
-  const weft_real *owned = static_cast<const weft_real *>(job.x);
-  if (index >> WEFT_TAG_SHIFT != WEFT_EXTRA) return owned + (size_t)low * (unsigned)job.block;
-  const int32_t node = job.extra_nodes[low], ghost = node - job.owned_count;
-  return ghost < 0 ? owned + (size_t)node * job.block
-                   : static_cast<const weft_real *>(job.x_ghosts) + (size_t)ghost * job.block;
+/* Fills the thread's nodes, and lists the planes while it waits for them. */
+template <class block>
+WEFT_INLINE void weft_block_fill(const weft_cell_job &job, weft_shape s, const weft_team *team, weft_seat seat,
+                                 const uint32_t *index, weft_real **planes) {
+  weft_real values[block::components * block::owned];
+  if (job.diagonal) {
+    WEFT_UNROLL
+    for (int n = 0; n < block::components * block::owned; n++) values[n] = seat.set == seat.thread + n * block::lines;
+  } else {
+    weft_block_gather<block>(job, index, seat.set * block::components, values);
+  }
+  WEFT_ROLLED
+  for (unsigned tag = seat.thread * block::teams + seat.lane; tag <= WEFT_EXTRA; tag += block::lines * block::teams)
+    planes[tag] = tag ? weft_row_at(job, job.spill, job.planes[tag]) : static_cast<weft_real *>(job.y);
+  WEFT_UNROLL
+  for (int n = 0; n < block::components * block::owned; n++)
+    weft_work(s, team, n / block::owned, 0)[weft_own_place(s, team->thread, n % block::owned)] = values[n];
 }
 
 WEFT_INLINE weft_real *weft_target(const weft_cell_job &job, weft_real *const *planes, uint32_t index) {
-  return planes[index >> WEFT_TAG_SHIFT] + (size_t)(index & WEFT_NODE_MASK) * (unsigned)job.block;
+  return weft_row_at(job, planes[index >> WEFT_TAG_SHIFT], index & WEFT_NODE_MASK);
 }
 
-template <class block> WEFT_INLINE void weft_block_take(const weft_cell_job &job, unsigned cell, weft_team *team) {
-  const int stored = WEFT_PHYSICS_BY_KIND ? block::map_size : weft_map_size(job.dimension, job.kind);
-  const double *map = job.maps + weft_interleaved(cell, stored, block::group);
-  WEFT_UNROLL
-  for (int first = 0; first < block::map_size; first += block::team_size) {
-    const int k = first + team->thread;
-    if (k < block::map_size) team->map[k * block::teams] = k < stored ? weft_read_doubles(map + k * block::group) : 0;
-  }
-  team->any_hanging = team->hanging = job.hanging ? job.hanging[cell] : 0;
-  team->any_fixed = team->fixed = job.fixed ? job.fixed[cell] : 0;
-  const int count = WEFT_PHYSICS_COEFFICIENTS * block::team_size * job.rule.points;
-  team->coefficients = job.coefficients + weft_interleaved(cell, count, block::group);
-  team->group = block::group;
-  team->one_cell = true;
-}
-
-/* A block waits for its indices and then for its values. It spares the block that will take its place the first wait
- * for memory, by asking for that one's indices and maps. */
-template <class block> WEFT_INLINE void weft_block_prefetch(const weft_cell_job &job) {
-  constexpr int processors = 128, index_lines = (block::size * block::teams * sizeof(uint32_t) + 127) / 128;
-  const int stored = WEFT_PHYSICS_BY_KIND ? block::map_size : weft_map_size(job.dimension, job.kind);
-  const size_t cell = ((size_t)blockIdx.x + processors * block::resident) * block::teams;
-  const int map_line = (int)threadIdx.x - index_lines;
-  if (cell >= job.count || map_line * 16 >= stored * block::teams) return;
-  const void *line = job.maps + cell * stored + map_line * 16;
-  if (map_line < 0) line = job.indices + cell * block::size + threadIdx.x * 32;
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
-}
-
-/* Fills the thread's line, which begins at `start`. All its loads are issued before the first is waited for. */
-template <class block, int nodes>
-WEFT_INLINE void weft_block_gather(const weft_cell_job &job, weft_shape s, const weft_team *team, const uint32_t *index,
-                                   unsigned set, int start) {
-  weft_real line[block::components * nodes];
+/* Of the diagonal, a team has the entry of its unit vector. */
+template <class block>
+WEFT_INLINE void weft_block_scatter(const weft_cell_job &job, weft_shape s, const weft_team *team, weft_seat seat,
+                                    const uint32_t *index, weft_real *const *planes) {
   if (job.diagonal) {
+    const int component = block::components > 1 ? seat.set / block::size : 0, k = seat.set % block::size / block::lines;
+    if (seat.set % block::lines != seat.thread) return;
+    weft_real value = 0, *entry = weft_target(job, planes, seat.indices[k * block::lines * block::group]);
     WEFT_UNROLL
-    for (int n = 0; n < block::components * nodes; n++) line[n] = set == team->thread + n * block::lines;
-  } else {
-    WEFT_UNROLL
-    for (int n = 0; n < block::components * nodes; n++)
-      line[n] = __ldg(weft_source(job, index[n % nodes]) + set * block::components + n / nodes);
+    for (int n = 0; n < block::owned; n++) /* registers take only constant places */
+      if (n == k) value = weft_work(s, team, component, 0)[weft_own_place(s, team->thread, n)];
+    for (int c = component; c < job.block; c += block::components) entry[c] = value;
+    return;
   }
   WEFT_UNROLL
-  for (int n = 0; n < block::components * nodes; n++)
-    weft_work(s, team, n / nodes, 0)[start + n % nodes * weft_step(s, s.dimension - 1)] = line[n];
+  for (int n = 0; n < block::owned * block::components; n++) {
+    const int k = n / block::components, c = n % block::components;
+    weft_target(job, planes, index[k])[seat.set * block::components + c] =
+        weft_work(s, team, c, 0)[weft_own_place(s, team->thread, k)];
+  }
 }
 
-/* `sets` teams work on each cell: one for each set of columns or, for the diagonal, one for each unit vector. */
 template <int dimension, int nodes, int points, weft_cell_kind kind>
 __global__ void __launch_bounds__(weft_block<dimension, nodes, points, kind>::threads,
                                   weft_block<dimension, nodes, points, kind>::resident)
@@ -101,49 +66,26 @@ __global__ void __launch_bounds__(weft_block<dimension, nodes, points, kind>::th
   using block = weft_block<dimension, nodes, points, kind>;
   extern __shared__ weft_real weft_shared[];
   __shared__ weft_real *planes[WEFT_EXTRA + 1];
-  const weft_shape s = {dimension, nodes, points, points | 1, block::teams, block::lean};
-  const unsigned lane = threadIdx.x % block::teams;
-  const size_t item = (size_t)blockIdx.x * block::teams + lane;
-  const size_t wanted = sets == 1 ? item : item >> 32 ? item / sets : (unsigned)item / sets;
-  const unsigned set = item - wanted * sets, cell = min((unsigned)wanted, job.count - 1);
+  weft_real registers[block::alone ? block::team_work : 1];
+  const weft_shape s = {dimension, nodes, points, points | 1, block::teams, block::lean, block::alone};
+  weft_seat seat = weft_seat_of<block>(job, sets);
   weft_team team;
-  team.thread = threadIdx.x / block::teams;
-  team.work = weft_shared + lane;
-  team.map = team.work + block::work_size;
+  team.thread = seat.thread;
+  team.work = block::alone ? registers : weft_shared + seat.lane;
+  team.map = weft_shared + seat.lane + block::work_size;
 
-  const bool has_line = team.thread < block::lines;
-  const uint32_t *indices =
-      job.indices + weft_interleaved(cell, block::size, block::group) + team.thread * block::group;
-  const int start = weft_line_start(s, dimension - 1, team.thread % nodes, team.thread / nodes);
-  const int step = weft_step(s, dimension - 1), column = set * block::components;
-  uint32_t index[nodes];
-  WEFT_UNROLL
-  for (int k = 0; k < nodes; k++) index[k] = has_line ? indices[k * block::lines * block::group] : 0;
-  weft_block_take<block>(job, cell, &team);
-  for (int tag = threadIdx.x; tag <= WEFT_EXTRA; tag += block::threads)
-    planes[tag] = tag ? static_cast<weft_real *>(job.spill) + (size_t)job.planes[tag] * job.block
-                      : static_cast<weft_real *>(job.y);
-  if (has_line) weft_block_gather<block, nodes>(job, s, &team, index, set, start);
+  uint32_t index[block::owned];
+  weft_block_read_indices<block>(seat, false, index);
+  weft_block_take<block>(job, seat.cell, &team);
+  if (team.thread < block::lines) weft_block_fill<block>(job, s, &team, seat, index, planes);
   if (sets == 1) weft_block_prefetch<block>(job);
 
-  weft_cell_apply(s, kind, &team, &job);
-
-  if (!has_line || wanted != cell) return;
-  if (job.diagonal) {
-    const int component = set / block::size, k = set % block::size / block::lines;
-    if (set % block::lines != team.thread) return;
-    weft_real *entry = weft_target(job, planes, indices[k * block::lines * block::group]);
-    for (int c = component; c < job.block; c += block::components)
-      entry[c] = weft_work(s, &team, component, 0)[start + k * step];
-    return;
-  }
-  WEFT_UNROLL
-  for (int k = 0; k < (block::reloads ? nodes : 0); k++) index[k] = __ldcs(indices + k * block::lines * block::group);
-  WEFT_UNROLL
-  for (int n = 0; n < nodes * block::components; n++) {
-    const int k = n / block::components, c = n % block::components;
-    weft_target(job, planes, index[k])[column + c] = weft_work(s, &team, c, 0)[start + k * step];
-  }
+  /* The points need all registers. What follows them hides the wait for the indices' second reading. */
+  const bool hangs = weft_cell_begin(s, kind, &team, &job);
+  seat = weft_seat_of<block>(job, sets);
+  if (kind != WEFT_CARTESIAN) weft_block_read_indices<block>(seat, true, index);
+  weft_cell_finish(s, kind, &team, &job, hangs);
+  if (team.thread < block::lines && seat.writes) weft_block_scatter<block>(job, s, &team, seat, index, planes);
 }
 
 template <int dimension, int nodes, int points, weft_cell_kind kind>

@@ -96,10 +96,10 @@ WEFT_ANYWHERE int weft_map_size(int dimension, weft_cell_kind kind) {
   return dimension * (kind <= WEFT_AFFINE ? dimension + 1 : weft_power(kind == WEFT_CURVED ? 3 : 2, dimension));
 }
 
-/* The cells that a block of GPU threads works on: enough to fill its warps, and few enough for its shared memory. */
+/* The most cells that a GPU's block works on: enough to fill its warps, and few enough for its shared memory. */
 WEFT_ANYWHERE int weft_gpu_group(int dimension, int nodes) {
   if (dimension == 2) return nodes <= 5 ? 32 : 16;
-  return nodes == 2 ? 32 : nodes == 3 ? 16 : nodes <= 5 ? 8 : nodes <= 7 ? 4 : 2;
+  return nodes <= 3 ? 32 : nodes <= 5 ? 8 : nodes <= 7 ? 4 : 2;
 }
 
 /* Where the first of a cell's `size` items is. The others follow `group` apart. */

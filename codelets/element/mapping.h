@@ -59,16 +59,21 @@ WEFT_INLINE void weft_map_on_line(int dimension, weft_cell_kind kind, const weft
   }
 }
 
+/* Entry i of u x v. */
+WEFT_INLINE weft_reals weft_cross(const weft_reals u[3], const weft_reals v[3], int i) {
+  const int j = (i + 1) % 3, k = (i + 2) % 3;
+  return weft_product_add(u[j], v[k], -(u[k] * v[j]));
+}
+
 /* From tangent[a][i] = d x_i / d xi_a. */
 WEFT_INLINE void weft_map_invert(int dimension, weft_reals tangent[3][3], weft_map_point *point) {
   WEFT_UNROLL
   for (int n = 0; n < dimension * dimension; n++) {
-    const int a = n / dimension, i = n % dimension, j = (i + 1) % 3, k = (i + 2) % 3;
-    const weft_reals *u = tangent[(a + 1) % 3], *v = tangent[(a + 2) % 3];
+    const int a = n / dimension, i = n % dimension;
     if (dimension == 2)
       point->adjugate[a][i] = a == i ? tangent[1 - a][1 - i] : -tangent[1 - a][1 - i];
     else
-      point->adjugate[a][i] = weft_product_add(u[j], v[k], -(u[k] * v[j]));
+      point->adjugate[a][i] = weft_cross(tangent[(a + 1) % 3], tangent[(a + 2) % 3], i);
   }
   weft_reals determinant = weft_broadcast(0);
   WEFT_UNROLL

@@ -30,6 +30,7 @@ WEFT_INLINE void weft_separable_line(weft_shape s, const weft_team *team, const 
   const weft_real *weights = weft_table(job, WEFT_TABLE_WEIGHTS);
   const int last = s.dimension - 1, step = weft_step(s, last), start = weft_line_start(s, last, a, b);
   weft_reals *values = team->work + start, sum[WEFT_MAX_NODES];
+  weft_team_prefetch(s, team, WEFT_CARTESIAN, a, b);
   weft_contract(c, weft_table(job, WEFT_TABLE_SLOPES), values, step, sum, 1);
   WEFT_UNROLL
   for (int k = 0; k < s.nodes; k++) {
@@ -55,7 +56,7 @@ WEFT_INLINE void weft_separable_apply(weft_shape s, const weft_team *team, const
   for (int d = 0; d < s.dimension - 1; d++)
     weft_sweep(s, team, c, weft_table(job, WEFT_TABLE_SLOPES), d, team->work, weft_work(s, team, 0, 1 + d));
   weft_team_sync();
-  WEFT_EACH_LINE(team, a, b, s.nodes, weft_layers(s, s.nodes)) weft_separable_line(s, team, job, factor, a, b);
+  WEFT_EACH_LINE(s, team, a, b, s.nodes, weft_layers(s, s.nodes)) weft_separable_line(s, team, job, factor, a, b);
   weft_team_sync();
   if (job->rule.collocated) return;
   WEFT_UNROLL

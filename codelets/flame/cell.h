@@ -61,7 +61,7 @@ WEFT_INLINE cell_point cell_point_at(weft_shape s, int direction, int a, int b, 
   return point;
 }
 
-#define CELL_EACH_LINE(s, cell, a, b) WEFT_EACH_LINE(&(cell)->team, a, b, (s).nodes, weft_layers(s, (s).nodes))
+#define CELL_EACH_LINE(s, cell, a, b) WEFT_EACH_LINE(s, &(cell)->team, a, b, (s).nodes, weft_layers(s, (s).nodes))
 
 WEFT_INLINE weft_reals *cell_array(weft_shape s, const flame_cell *cell, int array) {
   return weft_work(s, &cell->team, 0, array);

@@ -1,7 +1,7 @@
 /* Finite element operators on a GPU: launches the cell kernels, and sums what several cells wrote for one node. */
 #include "codelets/form/rows.h"
 
-enum { THREADS = 256, ITEMS = 4 };
+enum { THREADS = 256, ITEMS = 4, MANY_CELLS = 8 };
 
 template <class real> struct spill_view {
   const real *spill;
@@ -13,7 +13,8 @@ template <class real> struct spill_view {
 template <class real> WEFT_INLINE real add_extras(const spill_view<real> &view, size_t at, real sum) {
   const size_t row = at / view.block;
   const real *extras = view.spill + view.planes[WEFT_EXTRA] + at % view.block;
-  for (size_t k = view.extra_first[row]; k < view.extra_first[row + 1]; k++) sum += extras[k * view.block];
+#pragma unroll 8
+  for (size_t k = view.extra_first[row], end = view.extra_first[row + 1]; k < end; k++) sum += extras[k * view.block];
   return sum;
 }
 
@@ -23,28 +24,38 @@ static __global__ void sum_ghosts(const __grid_constant__ spill_view<real> view,
   if (at < count) y[at] = add_extras(view, at, real(0));
 }
 
-/* A thread has several numbers, so that enough loads are in flight. */
-template <class real>
-static __global__ void sum_owned(const __grid_constant__ spill_view<real> view, real *__restrict__ y) {
-  const size_t first = (size_t)blockIdx.x * THREADS * ITEMS + threadIdx.x;
-  real sum[ITEMS];
+/* Sums `items` numbers, and reads `depth` planes of each before it waits for them. */
+template <int items, int depth, class real>
+WEFT_INLINE void sum_numbers(const spill_view<real> &view, size_t first, real *__restrict__ y) {
+  real sum[items];
   WEFT_UNROLL
-  for (int i = 0; i < ITEMS; i++) {
+  for (int i = 0; i < items; i++) {
     const size_t at = first + i * THREADS;
     sum[i] = at < view.sizes[1] ? y[at] + __ldcs(view.spill + view.planes[1] + at) : 0;
   }
-  for (int plane = 2; plane < WEFT_EXTRA && first < view.sizes[plane]; plane++) {
+  for (int plane = 2; plane < WEFT_EXTRA && first < view.sizes[plane]; plane += depth) {
     WEFT_UNROLL
-    for (int i = 0; i < ITEMS; i++) {
-      const size_t at = first + i * THREADS;
-      sum[i] += at < view.sizes[plane] ? __ldcs(view.spill + view.planes[plane] + at) : 0;
+    for (int n = 0; n < items * depth; n++) {
+      const size_t at = first + n % items * THREADS;
+      sum[n % items] +=
+          at < view.sizes[plane + n / items] ? __ldcs(view.spill + view.planes[plane + n / items] + at) : 0;
     }
   }
   WEFT_UNROLL
-  for (int i = 0; i < ITEMS; i++) {
+  for (int i = 0; i < items; i++) {
     const size_t at = first + i * THREADS;
-    if (at < view.sizes[1]) y[at] = at < view.sizes[WEFT_EXTRA] ? add_extras(view, at, sum[i]) : sum[i];
+    if (at < view.sizes[1]) y[at] = items == 1 && at < view.sizes[WEFT_EXTRA] ? add_extras(view, at, sum[i]) : sum[i];
   }
+}
+
+/* A thread has several numbers, so that enough loads are in flight. The first `deep` blocks have the nodes of many
+ * cells, one number a thread, or the whole kernel would wait for them. */
+template <class real>
+static __global__ void sum_owned(const __grid_constant__ spill_view<real> view, size_t deep, real *y) {
+  if (blockIdx.x < deep)
+    sum_numbers<1, WEFT_EXTRA - 2>(view, (size_t)blockIdx.x * THREADS + threadIdx.x, y);
+  else
+    sum_numbers<ITEMS, 1>(view, (deep + (blockIdx.x - deep) * ITEMS) * THREADS + threadIdx.x, y);
 }
 
 template <class real> static void sum_spill(void *buffers[], const weft_form_arguments *task, cudaStream_t stream) {
@@ -62,9 +73,10 @@ template <class real> static void sum_spill(void *buffers[], const weft_form_arg
     sum_ghosts<<<(ghosts - 1) / THREADS + 1, THREADS, 0, stream>>>(
         view, ghosts, (real *)form_buffer(buffers, task, WEFT_FORM_Y_GHOSTS));
   view.extra_first += cells->ghost_count;
-  if (form_has_phase(task, WEFT_LATE) && view.sizes[1] > 0)
-    sum_owned<<<(view.sizes[1] - 1) / (THREADS * ITEMS) + 1, THREADS, 0, stream>>>(
-        view, (real *)form_buffer(buffers, task, WEFT_FORM_Y));
+  const size_t deep = (view.sizes[MANY_CELLS] + THREADS - 1) / THREADS, all = (view.sizes[1] + THREADS - 1) / THREADS;
+  if (form_has_phase(task, WEFT_LATE) && all > 0)
+    sum_owned<<<deep + (all - deep + ITEMS - 1) / ITEMS, THREADS, 0, stream>>>(
+        view, deep, (real *)form_buffer(buffers, task, WEFT_FORM_Y));
 }
 
 void weft_form_sum_spill(void *buffers[], const weft_form_arguments *task) {

@@ -3,6 +3,7 @@
 
 #include "codelets/element/constraints.h"
 #include "lib/fem/cell.h"
+#include "lib/runtime/group.h"
 #include "lib/runtime/parallel.h"
 #include "lib/runtime/submit.h"
 
@@ -43,7 +44,35 @@ static bool count_nodes(builder *b, weft_local leaf) {
   return border;
 }
 
-/* Sorts the cells into runs, each in the forest's order. Keeping those that hang apart would scatter their nodes. */
+/* Whether the leaves from `leaf` on are all children of one parent, and of one run. */
+static bool begins_family(const builder *b, weft_local leaf, weft_local end, const uint8_t *keys) {
+  const weft_leaf *own = &b->space->mesh->leaves[leaf];
+  const int size = 1 << b->plan->dimension;
+  bool whole =
+      leaf + size <= end && own->level > 0 && (own->position[0] | own->position[1] | own->position[2]) % 2 == 0;
+  for (int i = 1; whole && i < size; i++) whole = keys[i] == keys[0] && own[i].level == own->level;
+  return whole;
+}
+
+/* A family shares many nodes, and its cells hang or not alike, so it should not straddle two groups. Other cells wait
+ * until they are as many as a family. Keeping all that hang apart would scatter their nodes. */
+static void fill_slots(builder *b, weft_local first, weft_local end, const uint8_t *keys, weft_cell_run *runs) {
+  const int size = 1 << b->plan->dimension;
+  weft_local *leaves = b->part->leaves, waiting[WEFT_MAX_RUNS][8];
+  int counts[WEFT_MAX_RUNS] = {0};
+  for (weft_local leaf = first; leaf < end;) {
+    const int key = keys[leaf - first];
+    const bool family = begins_family(b, leaf, end, keys + (leaf - first));
+    if (!family) waiting[key][counts[key]++] = leaf++;
+    if (!family && counts[key] < size) continue;
+    for (int i = 0; i < size; i++) leaves[runs[key].first_slot++] = family ? leaf++ : waiting[key][i];
+    if (!family) counts[key] = 0;
+  }
+  for (int key = 0; key < WEFT_MAX_RUNS; key++)
+    memcpy(leaves + runs[key].first_slot, waiting[key], sizeof *leaves * counts[key]);
+}
+
+/* Sorts the cells into runs, each nearly in the forest's order. */
 static weft_status order_cells(builder *b, weft_local first, weft_local end) {
   weft_cell_plan *plan = b->plan;
   uint8_t *keys = NULL;
@@ -67,19 +96,21 @@ static weft_status order_cells(builder *b, weft_local first, weft_local end) {
   }
   WEFT_NEW(&b->part->pool, b->part->leaves, plan->slot_count);
   memset(b->part->leaves, -1, sizeof *b->part->leaves * plan->slot_count);
-  for (weft_local leaf = first; leaf < end; leaf++) b->part->leaves[runs[keys[leaf - first]].first_slot++] = leaf;
+  fill_slots(b, first, end, keys, runs);
   return WEFT_OK;
 }
 
-/* Numbers nodes in the order in which the kernels first reach them, and notes where each group's new ones begin. */
+/* Numbers nodes in the order in which the groups first reach them, and notes where each group's new ones begin. A CPU's
+ * group goes from its cells' last nodes to their first. So each cell numbers its upper faces, as its neighbours do
+ * theirs, and a vector of cells finds those nodes in a row. */
 static void number_nodes(builder *b, int32_t *touched) {
   const weft_cell_plan *plan = b->plan;
   weft_local owned = 0, ghost = plan->owned_count;
   for (weft_local slot = 0; slot < plan->slot_count; slot += plan->group) {
     const weft_local *leaves = b->part->leaves + slot;
-    for (int k = 0; k < b->space->cell_size; k++)
+    for (int k = 0, size = b->space->cell_size; k < size; k++)
       for (int lane = 0; lane < plan->group && leaves[lane] >= 0; lane++) {
-        const weft_local node = nodes_of(b, leaves[lane])[k];
+        const weft_local node = nodes_of(b, leaves[lane])[b->part->on_gpu ? k : size - 1 - k];
         weft_local *number = &b->number[node];
         if (*number < 0) b->members[ *number = b->rank->owner[node] == b->index ? owned++ : ghost++] = node;
         b->uses[*number]++;
@@ -90,10 +121,28 @@ static void number_nodes(builder *b, int32_t *touched) {
 
 static int planes_of(weft_local uses) { return uses > WEFT_EXTRA ? WEFT_EXTRA + 1 : uses; }
 
+/* Lists the owned nodes by the last group that has them. Those that two groups share then lie together, also where the
+ * cells of one group have their neighbours in many others. */
+static weft_status list_by_last_group(builder *b, uint32_t **order) {
+  const weft_cell_plan *plan = b->plan;
+  const int32_t groups = plan->slot_count / plan->group;
+  int32_t *last = NULL;
+  uint32_t *starts = NULL;
+  WEFT_NEW(b->pool, last, plan->owned_count + plan->ghost_count);
+  WEFT_NEW(b->pool, starts, groups + 1);
+  WEFT_NEW(b->pool, *order, plan->owned_count);
+  for (weft_local slot = 0; slot < plan->slot_count; slot++)
+    for (int k = 0; b->part->leaves[slot] >= 0 && k < b->space->cell_size; k++)
+      last[b->number[nodes_of(b, b->part->leaves[slot])[k]]] = slot / plan->group;
+  return weft_group_by_keys(b->space->context, last, (uint32_t)plan->owned_count, groups, starts, *order);
+}
+
 /* Sorts the owned nodes by falling number of cells, and lays out the planes of the spill. */
 static weft_status sort_nodes(builder *b) {
   weft_cell_plan *plan = b->plan;
   weft_local *members = NULL, *uses = NULL, next[WEFT_EXTRA + 2] = {0};
+  uint32_t *order = NULL;
+  if (b->space->mesh->coarse->nodes) WEFT_TRY(list_by_last_group(b, &order)); /* a box gains nothing */
   WEFT_NEW(b->pool, members, plan->owned_count);
   WEFT_NEW(b->pool, uses, plan->owned_count);
   memcpy(members, b->members, sizeof *members * plan->owned_count);
@@ -106,9 +155,9 @@ static weft_status sort_nodes(builder *b) {
     if (plane < WEFT_EXTRA) plan->spill_size += (plan->plane_sizes[plane] + 15) / 16 * 16;
   }
   for (weft_local i = 0; i < plan->owned_count; i++) {
-    const weft_local to = next[planes_of(uses[i])]++;
-    b->number[b->members[to] = members[i]] = to;
-    b->uses[to] = uses[i];
+    const weft_local from = order ? (weft_local)order[i] : i, to = next[planes_of(uses[from])]++;
+    b->number[b->members[to] = members[from]] = to;
+    b->uses[to] = uses[from];
   }
   return WEFT_OK;
 }
