@@ -1,6 +1,7 @@
 /* Spaces: cuts a rank's cells into parts, and numbers the nodes over all ranks. */
 #include "lib/fem/conforming.h"
 #include "lib/fem/part.h"
+#include "lib/fem/picks.h"
 #include "lib/fem/work.h"
 #include "lib/linalg/vector.h"
 #include "lib/runtime/error.h"
@@ -22,8 +23,8 @@ typedef struct {
 
   /* Where the nodes are picked from those of a higher degree. */
   const weft_space *higher;
-  weft_local *picks;          /* for each of its forest's nodes: 1 + the node here, or 0 */
-  weft_global *higher_global; /* likewise, the global index here */
+  weft_picks picks;
+  weft_global *higher_global; /* for each of its forest's nodes: the global index here */
 } numbering;
 
 /* Each part begins at the first leaf before which its share of the work is done. */
@@ -94,53 +95,23 @@ static weft_status list_ghosts(const weft_space *space, numbering *n) {
   return WEFT_OK;
 }
 
-/* In a direction, node i is picked from `high` nodes by a rule that is the same from either end, as cells that meet may
- * run opposite ways. */
-static int pick(int high, int low, int i) { return 2 * i + 1 == low ? high / 2 : 2 * i < low ? i : high - low + i; }
-
-/* Vertices, edges and faces are the same at any degree, so p4est need not find them again: that takes it up to 20 us a
- * cell. */
 static weft_status pick_nodes(const weft_space *space, numbering *n) {
-  const weft_forest_nodes *from = &n->higher->forest_nodes;
-  const int high = n->higher->nodes.count, low = space->nodes.count;
-  weft_forest_nodes *nodes = &n->rank.nodes;
-  weft_local *cell_nodes = NULL;
-  int places[WEFT_CUBE];
-  WEFT_NEW(&n->pool, cell_nodes, (size_t)space->mesh->leaf_count * space->cell_size);
-  WEFT_NEW(&n->pool, n->picks, from->count);
-  WEFT_NEW(&n->pool, n->higher_global, weft_rank_count(space->context) > 1 ? from->count : 0);
-  *nodes = (weft_forest_nodes){from->lnodes, .cell_nodes = cell_nodes};
-  for (int k = 0; k < space->cell_size; k++)
-    places[k] = space->mesh->coarse->along_x
-                    ? pick(high, low, k % low)
-                    : pick(high, low, k % low) +
-                          high * (pick(high, low, k / low % low) + high * pick(high, low, k / low / low));
-  for (int owned = 1; owned >= 0; owned--) {
-    nodes->owned_count = nodes->count;
-    if (!owned && from->owned_count == from->count) break;
-    for (size_t leaf = 0; leaf < (size_t)space->mesh->leaf_count; leaf++)
-      for (int k = 0; k < space->cell_size; k++) {
-        const weft_local node = from->cell_nodes[leaf * n->higher->cell_size + places[k]];
-        if ((node < from->owned_count) != owned) continue;
-        if (!n->picks[node]) n->picks[node] = ++nodes->count;
-        cell_nodes[leaf * space->cell_size + k] = n->picks[node] - 1;
-      }
-  }
-  return WEFT_OK;
+  WEFT_NEW(&n->pool, n->higher_global, weft_rank_count(space->context) > 1 ? n->higher->forest_nodes.count : 0);
+  return weft_picks_find(space, n->higher, &n->pool, &n->picks, &n->rank.nodes);
 }
 
 static weft_status share_indices(const weft_space *space, numbering *n) {
   const weft_forest_nodes *nodes = n->higher ? &n->higher->forest_nodes : &n->rank.nodes;
   if (weft_rank_count(space->context) == 1) return WEFT_OK;
   for (weft_local i = 0; n->higher && i < nodes->owned_count; i++)
-    if (n->picks[i]) n->higher_global[i] = n->global[n->picks[i] - 1];
+    if (weft_picks_have(&n->picks, i)) n->higher_global[i] = n->global[weft_picks_below(&n->picks, i)];
   weft_global *indices = n->higher ? n->higher_global : n->global;
   if (nodes->lnodes)
     space->mesh->coarse->methods->share(nodes, indices);
   else
     WEFT_TRY(weft_conforming_share(space->context, nodes, indices));
   for (weft_local i = nodes->owned_count; n->higher && i < nodes->count; i++)
-    if (n->picks[i]) n->global[n->picks[i] - 1] = n->higher_global[i];
+    if (weft_picks_have(&n->picks, i)) n->global[weft_picks_below(&n->picks, i)] = n->higher_global[i];
   return WEFT_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Each thread has a band of keys, and so writes only where no other does. It skips the stretches of items that have
- * none of its keys, which is most of them if neighbouring items have similar keys. */
+ * none of its keys, which is most of them if neighbouring items have similar keys. Where the keys are few, a thread
+ * has a run of items instead, and a count of its own for each key. */
 #include "lib/runtime/group.h"
 
 #include "lib/runtime/parallel.h"
@@ -15,6 +16,7 @@ typedef struct {
   int shift;                       /* from a key to its band */
   uint64_t *bands;                 /* for each stretch, a bit for each that it has; NULL if there is one band */
   uint32_t firsts[MOST_BANDS + 1]; /* of each band's items */
+  uint32_t (*places)[MOST_BANDS];  /* with few keys, for each run: as `ends` */
 } grouping;
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -67,7 +69,40 @@ static weft_status list_band(void *data, int band) {
   return WEFT_OK;
 }
 
-static weft_status group(weft_context *context, grouping *g, weft_pool *pool) {
+static inline void scan_run(const grouping *g, int64_t first, int64_t end, uint32_t *items) {
+  uint32_t *places = g->places[first / WORTH_SHARING];
+  for (int64_t i = first; i < end; i++) {
+    if (g->keys[i] < 0) continue;
+    const uint32_t place = places[g->keys[i]]++;
+    if (items) items[place] = (uint32_t)i;
+  }
+}
+
+static weft_status count_run(void *data, int64_t first, int64_t end) {
+  scan_run(data, first, end, NULL);
+  return WEFT_OK;
+}
+
+static weft_status list_run(void *data, int64_t first, int64_t end) {
+  scan_run(data, first, end, ((const grouping *)data)->items);
+  return WEFT_OK;
+}
+
+static weft_status group_by_runs(weft_context *context, grouping *g, weft_pool *pool) {
+  const int64_t runs = g->count / WORTH_SHARING + 1;
+  WEFT_NEW(pool, g->places, runs);
+  WEFT_TRY(weft_parallel_runs(context, g->count, WORTH_SHARING, count_run, g));
+  uint32_t next = 0;
+  for (int key = 0; key < g->key_count; g->ends[key++] = next)
+    for (int64_t run = 0; run < runs; run++) {
+      const uint32_t count = g->places[run][key];
+      g->places[run][key] = next;
+      next += count;
+    }
+  return weft_parallel_runs(context, g->count, WORTH_SHARING, list_run, g);
+}
+
+static weft_status group_by_bands(weft_context *context, grouping *g, weft_pool *pool) {
   const int width = weft_parallel_width();
   const int64_t most = width == 1 || g->count < WORTH_SHARING ? 1 : least(2L * width, MOST_BANDS);
   while (most << g->shift < g->key_count) g->shift++;
@@ -87,7 +122,7 @@ weft_status weft_group_by_keys(weft_context *context, const int32_t *keys, uint3
   g.ends = starts + 1;
   g.items = items;
   weft_pool pool = {0};
-  const weft_status status = group(context, &g, &pool);
+  const weft_status status = (key_count <= MOST_BANDS ? group_by_runs : group_by_bands)(context, &g, &pool);
   weft_pool_free(&pool);
   return status;
 }

@@ -1,7 +1,9 @@
 /* Sums, transposes and products of rows on the host. Only the entries that another rank needs are sent. */
 #include "lib/comm/route.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/parallel.h"
 #include "lib/runtime/ranks.h"
+#include "lib/sparse/block.h"
 #include "lib/sparse/rows.h"
 
 #include <stdlib.h>
@@ -43,39 +45,57 @@ typedef struct {
   const weft_division *division;
   weft_rows *sum;
   post post;
+  bool counting;
 } collection;
+
+static weft_global row_of(const weft_piece *piece, weft_local i) {
+  return piece->indices ? piece->indices[i] : piece->first + i;
+}
 
 /* The first pass counts row i's entries in starts[i + 2], and the second moves starts[i + 1] from its start to its end.
  */
-static inline weft_status take_entry(collection *c, bool counting, weft_global row, weft_global column, double value) {
-  const weft_global local = row - c->division->first;
-  if ((uint64_t)local >= (uint64_t)c->division->count)
-    return counting ? post_entry(&c->post, (entry){weft_division_owner(c->division, row), row, column, value})
-                    : WEFT_OK;
-  const weft_global at = c->sum->starts[local + 1 + counting]++;
-  if (counting) return WEFT_OK;
+static inline void take_entry(const collection *c, weft_global local, weft_global column, double value) {
+  const weft_global at = c->sum->starts[local + 1 + c->counting]++;
+  if (c->counting) return;
   c->sum->columns[at] = column;
   c->sum->values[at] = value;
-  return WEFT_OK;
 }
 
-static weft_status take_pieces(collection *c, bool counting) {
-  for (const weft_piece *piece = c->pieces; piece < c->pieces + c->piece_count; piece++)
-    for (weft_local i = 0; i < piece->rows.count; i++) {
-      const weft_global row = piece->indices ? piece->indices[i] : piece->first + i;
-      for (weft_global e = piece->rows.starts[i]; e < piece->rows.starts[i + 1]; e++) {
-        const weft_global column = piece->rows.columns[e];
-        WEFT_TRY(
-            take_entry(c, counting, c->transposed ? column : row, c->transposed ? row : column, piece->rows.values[e]));
-      }
+/* Each thread looks at all entries, and takes those of its rows. */
+static weft_status take_band(void *data, int64_t first, int64_t end) {
+  const collection c = *(const collection *)data;
+  const weft_global offset = c.division->first;
+  const weft_reach band = {offset + first, (weft_local)(end - first)};
+  for (const weft_piece *piece = c.pieces; piece < c.pieces + c.piece_count; piece++) {
+    const weft_rows rows = piece->rows;
+    for (weft_local i = 0; i < rows.count; i++) {
+      const weft_global row = row_of(piece, i),
+                        stop = c.transposed || weft_reach_owns(&band, row) ? rows.starts[i + 1] : 0;
+      for (weft_global e = rows.starts[i]; e < stop; e++)
+        if (!c.transposed)
+          take_entry(&c, row - offset, rows.columns[e], rows.values[e]);
+        else if (weft_reach_owns(&band, rows.columns[e]))
+          take_entry(&c, rows.columns[e] - offset, row, rows.values[e]);
     }
+  }
+  const entry *arrived = c.post.arrived.items;
+  for (size_t i = 0; i < c.post.arrived.count; i++)
+    if (weft_reach_owns(&band, arrived[i].row))
+      take_entry(&c, arrived[i].row - offset, arrived[i].column, arrived[i].value);
   return WEFT_OK;
 }
 
-static weft_status take_arrived(collection *c, bool counting) {
-  const entry *entries = c->post.arrived.items;
-  for (size_t i = 0; i < c->post.arrived.count; i++)
-    WEFT_TRY(take_entry(c, counting, entries[i].row, entries[i].column, entries[i].value));
+static weft_status post_strays(collection *c) {
+  const weft_reach own = {c->division->first, c->division->count};
+  for (const weft_piece *piece = c->pieces; piece < c->pieces + c->piece_count && own.count < c->division->total;
+       piece++)
+    for (weft_local i = 0; i < piece->rows.count; i++)
+      for (weft_global e = piece->rows.starts[i]; e < piece->rows.starts[i + 1]; e++) {
+        const weft_global places[2] = {row_of(piece, i), piece->rows.columns[e]}, row = places[c->transposed];
+        if (!weft_reach_owns(&own, row))
+          WEFT_TRY(post_entry(&c->post, (entry){weft_division_owner(c->division, row), row, places[!c->transposed],
+                                                piece->rows.values[e]}));
+      }
   return WEFT_OK;
 }
 
@@ -96,11 +116,16 @@ static void sort_rows(weft_rows *rows) {
 
 static weft_status fill_sum(collection *c) {
   weft_rows *sum = c->sum;
-  WEFT_TRY(take_arrived(c, true));
-  for (weft_local row = 0; row < c->division->count; row++) sum->starts[row + 2] += sum->starts[row + 1];
-  WEFT_TRY(weft_rows_reserve(sum, sum->starts[c->division->count + 1]));
-  WEFT_TRY(take_pieces(c, false));
-  WEFT_TRY(take_arrived(c, false));
+  weft_global size = (weft_global)c->post.arrived.count;
+  for (int i = 0; i < c->piece_count; i++) size += c->pieces[i].rows.size;
+  const weft_local count = c->division->count, band = count / (size < WEFT_RUN_ENTRIES ? 1 : weft_parallel_width()) + 1;
+  WEFT_TRY(weft_rows_begin(sum, count));
+  c->counting = true;
+  WEFT_TRY(weft_parallel_runs(c->division->context, count, band, take_band, c));
+  for (weft_local row = 0; row < count; row++) sum->starts[row + 2] += sum->starts[row + 1];
+  WEFT_TRY(weft_rows_reserve(sum, sum->starts[count + 1]));
+  c->counting = false;
+  WEFT_TRY(weft_parallel_runs(c->division->context, count, band, take_band, c));
   sum->count = c->division->count;
   sort_rows(sum);
   return WEFT_OK;
@@ -109,8 +134,7 @@ static weft_status fill_sum(collection *c) {
 weft_status weft_rows_collect(const weft_piece *pieces, int piece_count, bool transposed, const weft_division *division,
                               weft_rows *sum) {
   collection c = {pieces, piece_count, transposed, division, sum};
-  weft_status status = weft_rows_begin(sum, division->count);
-  status = deliver(division->context, status == WEFT_OK ? take_pieces(&c, true) : status, &c.post);
+  weft_status status = deliver(division->context, post_strays(&c), &c.post);
   if (status == WEFT_OK) status = weft_agree(division->context, fill_sum(&c));
   post_free(&c.post);
   return status;

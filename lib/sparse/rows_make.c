@@ -86,7 +86,10 @@ static weft_status make_wave(weft_context *context, making *m, int runs) {
 
 static weft_status fill(weft_context *context, weft_row_source source, weft_local count, weft_rows *rows) {
   const int width = weft_parallel_width(), most = width > 1 ? 4 * width : 1;
-  making m = {source, rows, count, (weft_local)weft_rows_in_run(count, 2 * source.terms)};
+  /* A wave should fill several huge pages, since one thread zeroes each. But a small matrix needs short runs. */
+  const weft_global share = source.terms / most / WEFT_RUN_ENTRIES;
+  making m = {source, rows, count,
+              (weft_local)weft_rows_in_run(count, width > 1 && share >= 2 ? source.terms / 2 : 2 * source.terms)};
   m.runs = aligned_alloc(_Alignof(run), (size_t)most * sizeof *m.runs);
   WEFT_CHECK(m.runs, WEFT_ERROR_MEMORY, "out of memory");
   memset(m.runs, 0, (size_t)most * sizeof *m.runs);

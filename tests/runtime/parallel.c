@@ -51,7 +51,7 @@ START_TEST(items_are_grouped_in_order)
   static int32_t keys[ITEMS];
   static uint32_t items[ITEMS];
   uint32_t starts[MOST_KEYS + 1] = {0}, kept = 0;
-  const int key_count = (int[]){0, 1, 4096, MOST_KEYS}[_i], reach = _i == 3 ? 50 : key_count;
+  const int key_count = (int[]){0, 17, 4096, MOST_KEYS}[_i], reach = _i == 3 ? 50 : key_count;
   test_random random = {_i};
   for (int i = 0; i < ITEMS; i++) {
     keys[i] = (key_count - reach) * i / ITEMS + (int32_t)test_random_integer(&random, -2, reach - 1);

@@ -73,6 +73,13 @@ static void cut_grid(builder *b, int depth) {
   for (int p = 1; p <= parts; p++) cuts[p] = (weft_local)(p < used ? count * p / used : count);
 }
 
+/* Whether a matrix takes the level's values to the one above. Where there is only one part, the level of degree 1 has
+ * the nodes of its space as they are. */
+static bool is_interpolated(const builder *b, int depth) {
+  const weft_context *context = b->m->context;
+  return depth > b->linear || (depth == b->linear && depth > 0 && (context->rank_count > 1 || context->part_count > 1));
+}
+
 /* Its layout has ghosts for its own matrix, and for the interpolation to the level above. */
 static weft_status make_matrix_level(builder *b, int depth) {
   weft_multigrid *m = b->m;
@@ -80,12 +87,12 @@ static weft_status make_matrix_level(builder *b, int depth) {
   weft_grid *grid = &b->grids[depth];
   cut_grid(b, depth);
   weft_cut_rows users[2] = {{&grid->matrix, b->cuts[depth % 2]}};
-  if (depth > 0)
+  if (is_interpolated(b, depth))
     users[1] =
         (weft_cut_rows){&grid[-1].interpolation, depth == b->linear ? level[-1].transfer.cuts : b->cuts[!(depth % 2)]};
   if (depth == b->linear && depth > 0) b->assembled = level->op;
   level->op = NULL;
-  WEFT_TRY(weft_rows_create_layout(&grid->division, depth > 0 ? 2 : 1, users, &level->layout));
+  WEFT_TRY(weft_rows_create_layout(&grid->division, 1 + is_interpolated(b, depth), users, &level->layout));
   WEFT_TRY(weft_rows_to_matrix(&grid->matrix, m->facts.type, level->layout, level->layout, &level->matrix));
   weft_rows_free(&grid->matrix);
   m->facts.levels[depth].unknowns = grid->division.total;
@@ -136,7 +143,7 @@ static weft_status make_vectors(const builder *b, int depth) {
 static weft_status make_transfer(builder *b, int depth) {
   weft_degree_transfer *transfer = &b->m->levels[depth].transfer;
   WEFT_TRY(weft_degree_transfer_create(b->forms[depth], b->forms[depth + 1], b->block, b->m->facts.type, transfer));
-  return depth + 1 < b->linear
+  return !is_interpolated(b, depth + 1)
              ? WEFT_OK
              : weft_degree_transfer_detach(transfer, b->forms[depth + 1], &b->grids[depth].interpolation);
 }
@@ -149,7 +156,7 @@ static weft_status make_levels(builder *b) {
   for (int depth = b->linear; depth < facts->level_count; depth++) {
     WEFT_TRY(make_matrix_level(b, depth));
     WEFT_TRY(make_vectors(b, depth));
-    if (depth > 0) WEFT_TRY(make_interpolation(b, depth - 1));
+    if (is_interpolated(b, depth)) WEFT_TRY(make_interpolation(b, depth - 1));
   }
   for (int depth = 0; depth < facts->level_count; depth++) {
     facts->levels[depth].visits = count_visits(b, depth);

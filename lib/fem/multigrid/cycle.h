@@ -17,7 +17,8 @@ typedef struct {
   weft_chebyshev *smoother;
   weft_vector *b, *x;
 
-  weft_matrix *interpolation; /* from a next level with a matrix: to this one, or else to the `nodes` of `transfer` */
+  weft_matrix
+      *interpolation; /* from the next level: to this one if it has a matrix, or else to any `nodes` of `transfer` */
   weft_degree_transfer transfer;
 } weft_level;
 
