@@ -27,6 +27,7 @@ WEFT_OPTIONAL([jansson], [jansson], [jansson.h], [-ljansson], [json_object], [li
 WEFT_OPTIONAL([png], [libpng], [png.h], [-lpng], [png_create_write_struct], [libpng-dev], [pictures])
 WEFT_OPTIONAL([p4est], [p4est], [p4est.h], [-lp4est -lsc], [p4est_new], [libp4est-dev], [meshes])
 WEFT_OPTIONAL([hdf5], [hdf5], [hdf5.h], [-lhdf5], [H5Pset_file_locking], [libhdf5-openmpi-dev], [checkpoints])
+WEFT_OPTIONAL([klu], [KLU], [suitesparse/klu.h], [-lklu], [klu_factor], [libsuitesparse-dev], [LU factors])
 AM_CONDITIONAL([HAVE_FLAME], [test -z "$HAVE_YAML_TRUE$HAVE_P4EST_TRUE"])
 AM_CONDITIONAL([HAVE_RUN], [test -z "$HAVE_FLAME_TRUE$HAVE_JANSSON_TRUE$HAVE_PNG_TRUE$HAVE_HDF5_TRUE"])
 

@@ -108,9 +108,10 @@ const command solve_command = {
     .options =
         (const command_option[]){
             {"method", "M", "cg, bicgstab or gmres (default: each in turn, until one converges)"},
-            {"preconditioner", "P", "jacobi or none (default: jacobi, and at last none)"},
+            {"preconditioner", "P", "jacobi, none or, if built with KLU, lu (default: each in turn)"},
             {"rtol", "R",
-             "the largest |B - A X| / |B| of a column (default: 1e-12, or up to 1e-8 if rounding allows no less)"},
+             "the largest |B - A X| / |B| of a column (default: 1e-12, or if rounding allows no less, up to 1e-8, and "
+             "1e-4 with lu)"},
             {"iterations", "N", "the most for a method (default 10000)"},
             {"restart", "N", "of GMRES (default: up to 2000, within 512 MiB a rank)"},
             {0}},

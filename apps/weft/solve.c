@@ -6,7 +6,13 @@
 
 static const char *const methods[] = {
     [WEFT_METHOD_CG] = "cg", [WEFT_METHOD_GMRES] = "gmres", [WEFT_METHOD_BICGSTAB] = "bicgstab", NULL};
-static const char *const preconditioners[] = {"jacobi", "none", NULL};
+
+enum { JACOBI, NONE, LU };
+static const char *const preconditioners[] = {"jacobi", "none",
+#ifdef WEFT_HAVE_KLU
+                                              "lu",
+#endif
+                                              NULL};
 
 weft_status read_solve_request(const command_line *line, solve_request *request) {
   *request = (solve_request){
@@ -40,7 +46,8 @@ static weft_status attempt(const command_line *line, weft_operator *op, const we
     fprintf(stderr,
             line->json ? "{\"method\": \"%s\", \"preconditioner\": \"%s\", \"iterations\": %d, \"residual\": %.3g}\n"
                        : "weft: method %s, preconditioner %s, %d iterations, relative residual %.3g\n",
-            methods[options->method], preconditioners[options->preconditioner == WEFT_PRECONDITIONER_NONE],
+            methods[options->method],
+            preconditioners[options->approximate_inverse ? LU : options->preconditioner == WEFT_PRECONDITIONER_NONE],
             report.iterations, report.residual);
   return status;
 }
@@ -55,7 +62,7 @@ static weft_status attempt_each(const command_line *line, const solve_request *r
     options.method = order[i];
     if (request->method >= 0 ? (int)order[i] != request->method : order[i] == WEFT_METHOD_CG && !request->symmetric)
       continue;
-    options.preconditioner = request->preconditioner == 1 ? WEFT_PRECONDITIONER_NONE : WEFT_PRECONDITIONER_JACOBI;
+    options.preconditioner = request->preconditioner == NONE ? WEFT_PRECONDITIONER_NONE : WEFT_PRECONDITIONER_JACOBI;
     /* What takes far more iterations than the matrix has rows is sooner done by GMRES. */
     const bool yields = request->method < 0 && order[i] != WEFT_METHOD_GMRES && facts->rows <= options.restart;
     options.max_iterations =
@@ -69,6 +76,51 @@ static weft_status attempt_each(const command_line *line, const solve_request *r
   options.preconditioner = WEFT_PRECONDITIONER_NONE;
   return attempt(line, op, &options, b, x);
 }
+
+#ifdef WEFT_HAVE_KLU
+/* The factors leave only rounding, so the residual that remains is that of the condition number. */
+static weft_status attempt_factors(const command_line *line, const solve_request *request, weft_matrix *matrix,
+                                   double most_operations, weft_operator *op, weft_vector *b, weft_vector *x) {
+  weft_solver_options options = request->options;
+  options.method = request->method >= 0 ? (weft_method)request->method : WEFT_METHOD_GMRES;
+  options.restart = options.restart ? options.restart : 5;
+  options.max_iterations = (int)fmin(options.max_iterations, 100);
+  if (options.acceptable_tolerance > 0) options.acceptable_tolerance = 1e-4;
+  WEFT_TRY(weft_lu_create(matrix, most_operations, &options.approximate_inverse));
+  const weft_status status = attempt(line, op, &options, b, x);
+  weft_operator_destroy(options.approximate_inverse);
+  return status;
+}
+
+/* A short iteration solves what is well conditioned, however large. Factors follow if they cost less than a long one,
+ * and else after it. */
+static weft_status attempt_all(const command_line *line, const solve_request *request, weft_matrix *matrix,
+                               weft_operator *op, weft_vector *b, weft_vector *x) {
+  const weft_matrix_facts *facts = weft_matrix_get_facts(matrix);
+  const double cheap = 1e9 + 5000 * (double)facts->entries, dear = 3e11;
+  if (request->preconditioner == LU) return attempt_factors(line, request, matrix, HUGE_VAL, op, b, x);
+  if (request->method >= 0 || request->preconditioner >= 0) return attempt_each(line, request, facts, op, b, x);
+  weft_solver_options options = request->options;
+  options.method = request->symmetric ? WEFT_METHOD_CG : WEFT_METHOD_BICGSTAB;
+  options.max_iterations = (int)fmin(options.max_iterations, fmin(2.0 * (double)facts->rows + 20, 1000));
+  weft_status status = attempt(line, op, &options, b, x);
+  if (status != WEFT_ERROR_NUMERICAL) return status;
+  const weft_status factored = attempt_factors(line, request, matrix, cheap, op, b, x);
+  if (factored != WEFT_ERROR_NUMERICAL && factored != WEFT_ERROR_MEMORY) return factored;
+  status = attempt_each(line, request, facts, op, b, x);
+  if (status != WEFT_ERROR_NUMERICAL || factored != WEFT_ERROR_MEMORY) return status;
+  char cause[1024];
+  snprintf(cause, sizeof cause, "%s", weft_error_message());
+  status = attempt_factors(line, request, matrix, dear, op, b, x);
+  return status == WEFT_ERROR_MEMORY ? WEFT_FAIL(WEFT_ERROR_NUMERICAL, "%s; and %s", cause, weft_error_message())
+                                     : status;
+}
+#else
+static weft_status attempt_all(const command_line *line, const solve_request *request, weft_matrix *matrix,
+                               weft_operator *op, weft_vector *b, weft_vector *x) {
+  return attempt_each(line, request, weft_matrix_get_facts(matrix), op, b, x);
+}
+#endif
 
 /* The methods square the matrix's products, which must stay in range. A power of two changes no digit. */
 static weft_status bring_into_range(weft_matrix *matrix, weft_vector *b) {
@@ -86,7 +138,7 @@ weft_status solve_matrix(const command_line *line, const solve_request *request,
   weft_operator *op = NULL;
   WEFT_TRY(bring_into_range(matrix, b));
   WEFT_TRY(weft_matrix_create_operator(matrix, &op));
-  const weft_status status = attempt_each(line, request, facts, op, b, x);
+  const weft_status status = attempt_all(line, request, matrix, op, b, x);
   weft_operator_destroy(op);
   if (status != WEFT_ERROR_NUMERICAL) return status;
   WEFT_CHECK(facts->entries >= facts->rows, status,

@@ -13,6 +13,7 @@
 #include <weft/form.h>
 #include <weft/gas_table.h>
 #include <weft/graph.h>
+#include <weft/lu.h>
 #include <weft/market.h>
 #include <weft/multigrid.h>
 #include <weft/number.h>

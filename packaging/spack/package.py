@@ -4,7 +4,14 @@ from spack.package import conflicts, depends_on, variant, version
 from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 
-OPTIONAL = {"hdf5": "hdf5+mpi", "jansson": "jansson", "p4est": "p4est+mpi", "png": "libpng", "yaml": "libyaml"}
+OPTIONAL = {
+    "hdf5": "hdf5+mpi",
+    "jansson": "jansson",
+    "klu": "suite-sparse",
+    "p4est": "p4est+mpi",
+    "png": "libpng",
+    "yaml": "libyaml",
+}
 
 
 class Weft(AutotoolsPackage, CudaPackage):  # type: ignore[misc]

@@ -115,6 +115,28 @@ test_solving() {
   fails_with 2 "needs a square matrix" run solve a.mtx
 }
 
+# A beam has a condition number of 1e10, and the rows of the other matrix are shuffled, which empties its diagonal.
+test_solving_with_factors() {
+  write a.mtx 'array real general' '1 1' 2
+  weft solve a.mtx --preconditioner lu >/dev/null 2>report || { grep -q 'jacobi.*none' report && skip "built without KLU"; }
+  local n=500 i lines=()
+  for ((i = 1; i <= n; i++)); do
+    lines+=("$i $i $((i == 1 || i == n ? 5 : 6))")
+    ((i < 2)) || lines+=("$i $((i - 1)) -4")
+    ((i < 3)) || lines+=("$i $((i - 2)) 1")
+  done
+  write beam.mtx 'coordinate integer symmetric' "$n $n ${#lines[@]}" "${lines[@]}"
+  run solve beam.mtx </dev/null >x.mtx
+  # The exact deflection is i (m - i) (m^2 + i (m - i) + 1) / 24, with m = n + 1.
+  close_to "$(sed -n 102p x.mtx)" "$((100 * 401 * (501 * 501 + 100 * 401 + 1) / 24))" 1e-6
+  fails_with 1 "not 1e-10" run solve beam.mtx --rtol 1e-10 --preconditioner lu
+  lines=()
+  for ((i = 0; i < n; i++)); do lines+=("$((i + 1)) $(((i * 77 + 3) % n + 1)) 3 $((i % 5))" "$((i + 1)) $(((i * 77 + 4) % n + 1)) 1 -1"); done
+  write shuffled.mtx 'coordinate complex general' "$n $n ${#lines[@]}" "${lines[@]}"
+  solves shuffled.mtx
+  grep -q 'preconditioner lu' report
+}
+
 test_solving_reference_matrices() {
   need_reference matrices/reference.csv
   local file folder=$WEFT_SHARED/matrices
