@@ -11,7 +11,7 @@ typedef struct {
 } weft_rank_nodes;
 
 /* Makes part `index` of the leaves from `first` up to `end`, but for their shapes. `members`, in `pool`, gets the
- * forest's node for each of the part's: the owned ones and then the ghosts. Different parts may be made at once. */
+ * forest's node for each of the part's: the owned ones and then the ghosts. Suits weft_parallel_outer(). */
 weft_status weft_part_create(weft_space *space, const weft_rank_nodes *rank, int index, weft_local first,
                              weft_local end, weft_pool *pool, weft_local **members);
 

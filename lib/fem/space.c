@@ -73,7 +73,8 @@ static weft_status make_parts(weft_space *space, numbering *n) {
   WEFT_NEW(&n->pool, n->global, shared ? n->rank.nodes.count : 0);
   cut_parts(space, n);
   WEFT_TRY(assign_owners(space, n));
-  WEFT_TRY(weft_parallel(space->context, space->part_count, make_part, n));
+  WEFT_TRY((weft_home_is_gpu(space->context, 0) ? weft_parallel_outer
+                                                : weft_parallel)(space->context, space->part_count, make_part, n));
   weft_global next = n->rank.nodes.first_owned;
   for (int part = 0; part < space->part_count; part++) {
     const weft_cell_plan *plan = &space->parts[part].plan;
