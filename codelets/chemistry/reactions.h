@@ -112,9 +112,17 @@ WEFT_INLINE weft_simd power_product(weft_team team, int concentration, const wef
   return product;
 }
 
+/* A GPU fetches several terms before it waits for the first. A plan has room for the excess. */
 WEFT_INLINE weft_simd weighted_sum(weft_team team, int array, const weft_term *terms, int count, weft_simd sum) {
-  for (int i = 0; i < count; i++)
-    sum = weft_scale_add(terms[i].value, species_slot(team, array, terms[i].species), sum);
+  enum { AT_ONCE = WEFT_WIDTH == 1 ? 4 : 1 };
+  for (int first = 0; first < count; first += AT_ONCE) {
+    weft_term own[AT_ONCE];
+    WEFT_UNROLL
+    for (int i = 0; i < AT_ONCE; i++) own[i] = terms[first + i];
+    WEFT_UNROLL
+    for (int i = 0; i < AT_ONCE; i++)
+      if (first + i < count) sum = weft_scale_add(own[i].value, species_slot(team, array, own[i].species), sum);
+  }
   return sum;
 }
 
