@@ -50,8 +50,8 @@ WEFT_INLINE bool weft_team_hangs(const weft_team *team, const weft_cell_job *job
   return job->hanging && weft_team_sync_any(team->any_hanging != 0);
 }
 
-/* The upper half is the lower one with the line reversed, so that lanes of either kind share one matrix. */
-WEFT_INLINE void weft_hanging_lines(weft_shape s, const weft_team *team, weft_contraction c, const weft_real *half,
+/* The upper half is the lower one with the line reversed, so that vector lanes of either kind share one matrix. */
+WEFT_INLINE void weft_hanging_lanes(weft_shape s, const weft_team *team, weft_contraction c, const weft_real *half,
                                     int d, weft_reals *cell) {
   const int last = s.nodes - 1, step = weft_step(s, d);
   const int32_t upper = 1 << (WEFT_UPPER_HALF_SHIFT + d);
@@ -67,6 +67,20 @@ WEFT_INLINE void weft_hanging_lines(weft_shape s, const weft_team *team, weft_co
     for (int k = 0; k <= last; k++)
       values[k * step] =
           weft_where(team->hanging, bits, weft_where(team->hanging, upper, line[last - k], line[k]), values[k * step]);
+  }
+}
+
+/* A single lane reverses the matrix, once for all its lines. */
+WEFT_INLINE void weft_hanging_lines(weft_shape s, const weft_team *team, weft_contraction c, const weft_real *half,
+                                    int d, weft_reals *cell) {
+  const int size = s.nodes * s.nodes, step = weft_step(s, d);
+  const bool upper = team->any_hanging >> (WEFT_UPPER_HALF_SHIFT + d) & 1;
+  weft_real own[WEFT_MAX_NODES * WEFT_MAX_NODES];
+  WEFT_UNROLL_ON_GPU
+  for (int k = 0; k < size; k++) own[k] = upper ? half[size - 1 - k] : half[k];
+  WEFT_EACH_LINE(s, team, a, b, s.nodes, weft_layers(s, s.nodes)) {
+    weft_reals *values = cell + weft_line_start(s, d, a, b);
+    if (team->any_hanging & weft_hanging_bits(s.nodes, d, a, b)) weft_contract(c, own, values, step, values, step);
   }
 }
 
@@ -101,8 +115,10 @@ WEFT_INLINE void weft_resolve_hanging(weft_shape s, const weft_team *team, const
     const int d = transposed ? s.dimension - 1 - turn : turn;
     if (weft_team_has_threads(s))
       weft_hanging_corner(s, team, c, half, d, values);
-    else
+    else if (WEFT_LANES == 1)
       weft_hanging_lines(s, team, c, half, d, values);
+    else
+      weft_hanging_lanes(s, team, c, half, d, values);
     weft_team_sync();
   }
 }
