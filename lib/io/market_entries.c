@@ -38,12 +38,17 @@ static const char *past_blanks(const char *at) {
   return at;
 }
 
+/* Past the blanks after a word, or NULL if the word goes on. One space is by far the most likely. */
+static inline const char *past_word(const char *at) {
+  if (at[0] == ' ' && at[1] > ' ') return at + 1;
+  return ends_line(*at) || is_blank(*at) ? past_blanks(at) : NULL;
+}
+
 static inline const char *skim_index(const char *at, const char *end, weft_global most, weft_global *index) {
   uint64_t number = 0;
   const char *after = weft_digits_read(at, end, &number);
   *index = (weft_global)number;
-  return after - at <= 18 && number - 1 < (uint64_t)most && (is_blank(*after) || ends_line(*after)) ? past_blanks(after)
-                                                                                                    : NULL;
+  return after - at <= 18 && number - 1 < (uint64_t)most ? past_word(after) : NULL;
 }
 
 /* Takes a line that has an end, if it is a plain and sound entry, without splitting it. Returns the next, or NULL. */
@@ -54,7 +59,7 @@ static const char *skim_entry(const body *b, const char *at, entry *e) {
   if (!p->is_array && at) at = skim_index(at, p->end, p->header.columns, &e->column);
   for (int i = 0; at && i < b->numbers; i++) {
     const char *after = weft_number_read_ahead(at, p->end, &e->value[i]);
-    at = after && after - at <= LONGEST_WORD && (ends_line(*after) || is_blank(*after)) ? past_blanks(after) : NULL;
+    at = after && after - at <= LONGEST_WORD ? past_word(after) : NULL;
   }
   return at && ends_line(*at) ? at + 1 + (at[0] == '\r' && at[1] == '\n') : NULL;
 }
