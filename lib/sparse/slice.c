@@ -258,8 +258,11 @@ static weft_status slice(slicer *s, bool skips_empty, size_t value_bytes) {
 static void fit_gpu(slicer *s, bool skips_empty) {
   weft_block *block = s->block;
   const int64_t entries = block->starts[block->row_count];
-  int64_t rows = 0;
-  for (weft_local row = 0; row < block->row_count; row++) rows += !skips_empty || row_length(block, row) > 0;
+  int64_t rows = 0, longest_row = 0;
+  for (weft_local row = 0; row < block->row_count && (entries > 0 || !skips_empty); row++) {
+    rows += !skips_empty || row_length(block, row) > 0;
+    longest_row = row_length(block, row) > longest_row ? row_length(block, row) : longest_row;
+  }
   int team = 1;
   /* A thread keeps at least 3.5 steps, or 3 while all the threads still fit on the GPU at once. */
   while (team < LARGEST_TEAM && rows * team < 1000000 && entries >= (rows * team <= 60000 ? 6 : 7) * rows * team)
@@ -268,6 +271,8 @@ static void fit_gpu(slicer *s, bool skips_empty) {
   block->shape.is_small = entries < 4000000;
   s->lanes = WEFT_GPU_SLICE;
   s->longest = team * (block->shape.is_small ? 8 : least(16 + entries / 1000000, MOST_GPU_STEPS));
+  /* Where a second kernel adds up many pieces anyway, none should take a thread more than one batch of loads. */
+  if (block->shape.is_small && longest_row > 16L * s->longest) s->longest = 5 * team;
   s->stretch = rows < 500000 ? 256 : 1024;
 }
 

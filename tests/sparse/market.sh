@@ -43,6 +43,20 @@ test_files_as_people_save_them() {
   is_dense returns.mtx 2 1.5,-2.5,0,3
 }
 
+# Threads take a megabyte each. Row i has i and 1 - i, and only the second half has comments and carriage returns.
+test_long_files() {
+  local n=100000
+  awk -v n=$n 'BEGIN {
+    print "%%MatrixMarket matrix coordinate real general"; print n, n, 2 * n
+    for (i = n; i > 0; i--) print i, i * 7 % n + 1, i ".0000"
+    for (i = 1; i <= n; i++) printf "%s %d %d %d\r\n", i % 1000 ? "" : "% note\r\n\r\n", i, i * 13 % n + 1, 1 - i
+  }' >a.mtx
+  awk -v n=$n 'BEGIN { print "%%MatrixMarket matrix array real general"; print n, 1; while (n--) print 1 }' >ones.mtx
+  run multiply a.mtx ones.mtx </dev/null | cmp - ones.mtx
+  sed -e '150000s/.*/1 1 x/' -e '190000s/.*/0 1 1/' a.mtx >b.mtx
+  fails_with 2 "b.mtx:150000: 'x' is not" run matrix b.mtx
+}
+
 test_broken_files() {
   local kind='coordinate real general' case
   for case in "2 2 2|1 1 1|3 1 1|a.mtx:4: the row is '3'" "2 2 3|1 1 1|2 1 1|a.mtx:4: the file ends after 2 entries, but line 2 declares 3" \
