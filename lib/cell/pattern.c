@@ -32,7 +32,7 @@ static int fill_of(const weft_pattern *pattern, elimination *e, int pivot) {
 /* Of the few unknowns whose elimination takes the fewest products, the one that fills the fewest entries, with a
  * penalty for its level: a team's solves take a round for each. */
 static int choose_pivot(const weft_pattern *pattern, elimination *e, int count) {
-  enum { CANDIDATES = 16, ENTRIES_A_LEVEL = 2 };
+  enum { CANDIDATES = 16 };
   int best = -1, least = INT32_MAX;
   int64_t passed = -1;
   for (int candidate = 0; candidate < CANDIDATES && least > 0; candidate++) {
@@ -43,7 +43,7 @@ static int choose_pivot(const weft_pattern *pattern, elimination *e, int count) 
     }
     if (next == INT64_MAX) break;
     passed = next;
-    const int pivot = (int)(next % count), cost = fill_of(pattern, e, pivot) + ENTRIES_A_LEVEL * e->levels[pivot];
+    const int pivot = (int)(next % count), cost = fill_of(pattern, e, pivot) + e->levels[pivot];
     if (cost < least) best = pivot;
     if (cost < least) least = cost;
   }
