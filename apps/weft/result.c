@@ -40,6 +40,7 @@ weft_status print_result(const command_line *line, json_t *result) {
   } else if (weft_rank(line->context) == 0) {
     print_table(result);
   }
+  (void)fflush(stdout); /* a benchmark may be stopped before its last result; main() reports a failure */
   json_decref(result);
   return WEFT_OK;
 }
