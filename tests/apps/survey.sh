@@ -15,7 +15,9 @@ test_results_do_not_depend_on_ranks_or_device() {
   command -v python3 >/dev/null || skip "no Python"
   python3 "$survey/inputs.py" inputs 1
   weft bench survey inputs --quick --json --threads 1 --device cpu | checks >alone
-  on_ranks 2 weft bench survey inputs --quick --json --threads 1 | checks >shared
+  local threads=1
+  [[ $WEFT_DEVICE == cpu ]] || threads=2 # regions on the host need a CPU worker
+  on_ranks 2 weft bench survey inputs --quick --json --threads $threads | checks >shared
   (($(wc -l <alone) > 40))
   grep -qx '2828.0 vector_set' alone # 101 entries of 7 twos
   diff <(cut -d ' ' -f 2- alone) <(cut -d ' ' -f 2- shared)

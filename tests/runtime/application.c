@@ -133,6 +133,7 @@ static void await_host(void *buffers[], void *arguments) {
 /* A codelet that is not fusable stays a StarPU task in a replay, and holds StarPU's lock on its data while it runs. */
 START_TEST(submitting_does_not_wait_for_a_replay)
 {
+  skip_without_cpu_workers();
   static struct starpu_codelet codelet = {.cpu_funcs = {await_host}, .nbuffers = STARPU_VARIABLE_NBUFFERS};
   weft_layout *layout = NULL;
   weft_graph *graph = NULL;

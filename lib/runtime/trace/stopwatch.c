@@ -8,6 +8,7 @@
 enum {
   FETCH_AFTER = 1000000000, /* ns. A stamp takes 1 us, so half the log stays free. Sooner would skew the clocks more. */
   TRIALS = 4,
+  DRIFT_PARTS = 1000,       /* the clocks' rates differ by less than one in these */
   REPLAY_PHASE = UINT16_MAX /* as a stamp's name: later steps without a phase have this stamp's */
 };
 
@@ -74,6 +75,13 @@ static void record_steps(weft_stopwatch *stopwatch, int count, weft_trace_moment
   }
 }
 
+/* The host sees a stamp late, by milliseconds if other processes share the GPU. Of two comparisons, the one that was
+ * less late corrects the other, as far as the clocks cannot have drifted apart in between. */
+static void correct(weft_trace_moment *moment, weft_trace_moment other) {
+  const int64_t passed = moment->own - other.own, latest = other.common + passed + llabs(passed) / DRIFT_PARTS;
+  if (moment->common > latest) moment->common = latest;
+}
+
 /* The log ends with stamps that compare the clocks: the host reads its own when it sees each one done, and the one
  * that it saw soonest counts. A step then never seems to begin before the host launched it. */
 static void fetch(weft_stopwatch *stopwatch) {
@@ -89,7 +97,9 @@ static void fetch(weft_stopwatch *stopwatch) {
   int best = 0;
   for (int trial = 1; trial < TRIALS; trial++)
     if (seen[trial] - trials[trial].time < seen[best] - trials[best].time) best = trial;
-  const weft_trace_moment now = {trials[best].time, seen[best]};
+  weft_trace_moment now = {trials[best].time, seen[best]};
+  if (stopwatch->compared.common) correct(&now, stopwatch->compared);
+  correct(&stopwatch->compared, now);
   record_steps(stopwatch, count, now);
   stopwatch->compared = now;
 }
