@@ -5,6 +5,7 @@
 #include "lib/runtime/pending.h"
 #include "lib/runtime/workers.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -30,13 +31,16 @@ static bool any_pending(void) {
   return any;
 }
 
-/* Returns how long to sleep next. Each waking takes some microseconds from a worker, so it is rare until it helps. */
-static double advance(double slept) {
-  static const double SHORTEST = 250e-6, LONGEST = 2e-3;
+/* Returns how long to sleep next. Each waking takes some microseconds from a worker, so it is rare until it helps. A
+ * message needs quick answers as it starts; later the network's buffers keep it going. */
+static double advance(double slept, unsigned *seen) {
+  static const double SHORTEST = 250e-6, UNDER_WAY = 1e-3, LONGEST = 2e-3;
   bool helped = false;
   for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++)
-    helped |= weft_pending_poll_if_neglected(worker);
-  return helped || slept < SHORTEST ? SHORTEST : slept * 1.25 < LONGEST ? slept * 1.25 : LONGEST;
+    helped |= weft_pending_poll_if_neglected(worker, 0.9 * fmin(slept, UNDER_WAY));
+  const unsigned before = *seen;
+  if (helped) *seen = weft_pending_activity();
+  return *seen != before || slept < SHORTEST ? SHORTEST : fmin(slept * 1.25, helped ? UNDER_WAY : LONGEST);
 }
 
 /* Sleeps for `seconds`, or without end for 0. */
@@ -53,12 +57,12 @@ static bool await_request(weft_monitor *monitor, double seconds) {
 static void *watch(void *argument) {
   weft_context *context = argument;
   weft_monitor *monitor = &context->monitor;
-  unsigned activity = 0;
+  unsigned activity = 0, helped = 0;
   double moved = weft_clock();
   double looked = moved;
   bool reported = false;
   for (double nap = monitor->stall_seconds ? 0.25 : 0;;) {
-    if (monitor->advances) nap = advance(nap);
+    if (monitor->advances) nap = advance(nap, &helped);
     if (monitor->stall_seconds && weft_clock() - looked > 0.2) {
       looked = weft_clock();
       const unsigned before = activity;

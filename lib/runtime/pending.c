@@ -1,6 +1,8 @@
 /* Work that outlasts its codelet. Each worker has its own list, so polling touches no shared line. */
 #include "lib/runtime/pending.h"
 
+#include "lib/runtime/workers.h"
+
 #include <sched.h>
 #include <starpu.h>
 #include <stdatomic.h>
@@ -8,7 +10,7 @@
 typedef struct {
   _Alignas(64) atomic_bool locked;
   atomic_int count;
-  atomic_bool polled;
+  _Atomic double polled; /* when its work was last tested */
   unsigned activity;
   weft_pending *first;
 } pending_list;
@@ -66,7 +68,7 @@ bool weft_pending_any(int worker) { return atomic_load_explicit(&lists[worker].c
 bool weft_pending_poll(int worker) {
   pending_list *list = &lists[worker];
   if (!weft_pending_any(worker) || !try_lock(list)) return false;
-  atomic_store_explicit(&list->polled, true, memory_order_relaxed);
+  atomic_store_explicit(&list->polled, weft_clock(), memory_order_relaxed);
   weft_pending *done = NULL;
   for (weft_pending **link = &list->first, *pending; (pending = *link);) {
     if (pending->test(pending)) {
@@ -89,10 +91,9 @@ bool weft_pending_poll(int worker) {
   return any;
 }
 
-bool weft_pending_poll_if_neglected(int worker) {
-  const bool neglected = weft_pending_any(worker) && !atomic_load(&lists[worker].polled);
+bool weft_pending_poll_if_neglected(int worker, double seconds) {
+  const bool neglected = weft_pending_any(worker) && weft_clock() - atomic_load(&lists[worker].polled) > seconds;
   if (neglected) weft_pending_poll(worker);
-  atomic_store(&lists[worker].polled, false);
   return neglected;
 }
 

@@ -30,8 +30,8 @@ bool weft_pending_end_diversion(void);
 /* Tests the work that was started on `worker`, and returns whether any ended. Any thread may call it. */
 bool weft_pending_poll(int worker);
 
-/* Polls, and returns true, if work is pending and nobody has polled since this was last called. */
-bool weft_pending_poll_if_neglected(int worker);
+/* Polls, and returns true, if work is pending and nobody has polled for so many seconds. */
+bool weft_pending_poll_if_neglected(int worker, double seconds);
 
 bool weft_pending_any(int worker);
 
