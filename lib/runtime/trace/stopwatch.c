@@ -78,7 +78,7 @@ static void record_steps(weft_stopwatch *stopwatch, int count, weft_trace_moment
 /* The host sees a stamp late, by milliseconds if other processes share the GPU. Of two comparisons, the one that was
  * less late corrects the other, as far as the clocks cannot have drifted apart in between. */
 static void correct(weft_trace_moment *moment, weft_trace_moment other) {
-  const int64_t passed = moment->own - other.own, latest = other.common + passed + llabs(passed) / DRIFT_PARTS;
+  const int64_t passed = moment->local - other.local, latest = other.common + passed + llabs(passed) / DRIFT_PARTS;
   if (moment->common > latest) moment->common = latest;
 }
 
