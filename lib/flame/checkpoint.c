@@ -240,6 +240,19 @@ static weft_status get_numbers(weft_checkpoint *checkpoint, const char *name, in
   return WEFT_OK;
 }
 
+/* The case may now allow fewer refinements than the marks were made for. */
+static weft_status restore_plan(weft_flame *flame, weft_checkpoint *checkpoint) {
+  const weft_mesh *mesh = flame->grid->mesh;
+  if (flame->setup->refinements == 0) flame->clock.mesh_wait = 0;
+  if (flame->clock.mesh_wait == 0) return WEFT_OK;
+  WEFT_TRY(weft_checkpoint_get_marks(checkpoint, &flame->plan.pool, &flame->plan.marks));
+  weft_mark *marks = flame->plan.marks;
+  for (weft_local i = 0; i < mesh->leaf_count; i++)
+    if (marks[i] == WEFT_REFINE && mesh->leaves[i].level - mesh->coarse->base_level >= flame->setup->refinements)
+      marks[i] = WEFT_KEEP;
+  return WEFT_OK;
+}
+
 static weft_status restore(weft_flame *flame, weft_checkpoint *checkpoint) {
   WEFT_TRY(use_settings(flame, checkpoint, compare_setting));
   for (int i = 0; i < CLOCK_ITEMS; i++)
@@ -255,8 +268,7 @@ static weft_status restore(weft_flame *flame, weft_checkpoint *checkpoint) {
   weft_grid *grid = flame->grid;
   for (int i = 0; i < WEFT_KEPT_COUNT; i++)
     WEFT_TRY(weft_checkpoint_get_columns(checkpoint, field_names[i], grid->space, grid->vectors[i], columns_of(flame)));
-  return flame->clock.mesh_wait > 0 ? weft_checkpoint_get_marks(checkpoint, &flame->plan.pool, &flame->plan.marks)
-                                    : WEFT_OK;
+  return restore_plan(flame, checkpoint);
 }
 
 weft_status weft_flame_restore(weft_context *context, const weft_case *setup, weft_checkpoint *checkpoint,

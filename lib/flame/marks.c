@@ -203,7 +203,8 @@ static weft_status judge_cell(const weft_cell_view *cell, void *data) {
   const double if_merged = fmax(ldexp(roughest, setup->degree), (setup->degree + 1) * f.release);
   const bool merges = !refines && if_merged < tolerance && 2 * f.coarse <= setup->degree / 3.0;
   m->wanted[leaf] = level + (refines && !last) - (merges && level > 0);
-  m->claims[leaf] = merges ? 0 : m->wanted[leaf] * CLAIM + LAYERS;
+  const int claimed = last ? setup->refinements : m->wanted[leaf]; /* a restart may allow fewer than the cell has */
+  m->claims[leaf] = merges ? 0 : claimed * CLAIM + LAYERS;
   return WEFT_OK;
 }
 
@@ -345,8 +346,8 @@ static weft_status mark(weft_flame *flame, marking *m, weft_pool *scratch) {
   weft_ranks_allreduce(grid->mesh->coarse->comm, counts, 3, MPI_INT64_T, MPI_SUM);
   plan->unjudged = false;
   plan->pressing = counts[PRESSING] > 0;
-  if (counts[URGENT] > 0 || (double)counts[MERGED] > worth_merging * (double)weft_mesh_cell_count(grid->mesh))
-    plan->marks = marks;
+  const bool shrinks = (double)counts[MERGED] > worth_merging * (double)weft_mesh_cell_count(grid->mesh);
+  if (flame->setup->refinements > 0 && (counts[URGENT] > 0 || shrinks)) plan->marks = marks;
   return WEFT_OK;
 }
 
