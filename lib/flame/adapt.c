@@ -8,7 +8,6 @@
 #include "lib/cell/reactor.h"
 #include "lib/fem/work.h"
 #include "lib/linalg/vector.h"
-#include "lib/runtime/alarm.h"
 #include "lib/runtime/ranks.h"
 
 #include <math.h>
@@ -114,15 +113,21 @@ static weft_status work_ahead(weft_flame *flame) {
   return build(flame, built + (int)round((WEFT_GRID_STAGES - 1 - built) / fmax(1, flame->clock.mesh_wait)));
 }
 
-/* What fails here is done again when it is due, and reported then. While a failed task of the step has not been heard
- * of, every reduction fails, and the solver may have done without its preconditioner. */
-void weft_flame_meanwhile(weft_flame *flame) {
-  if (!flame->works_ahead || (!flame->plan.unjudged && !flame->plan.marks)) return;
+/* A numerical failure reaches all ranks, and may be that of a task of the step: the work is done again when it is due.
+ * Memory may run out on one rank alone, which must then make no more collective calls. */
+weft_status weft_flame_meanwhile(weft_flame *flame) {
+  if (!flame->works_ahead || (!flame->plan.unjudged && !flame->plan.marks)) return WEFT_OK;
   weft_phase_begin(flame->context, "adaptation");
-  bool spoilt = work_ahead(flame) != WEFT_OK || *weft_alarm_flag(flame->context);
-  weft_ranks_allreduce(weft_ranks_of(flame->context), &spoilt, 1, MPI_C_BOOL, MPI_LOR);
-  if (spoilt) discard_grid(&flame->plan);
+  const weft_status status = work_ahead(flame);
   weft_phase_end(flame->context);
+  return status == WEFT_ERROR_NUMERICAL ? WEFT_OK : status;
+}
+
+/* A reduction for the evidence or the planned grid may have run after the task that failed. It then fails for good,
+ * or has left the solver without its preconditioner. */
+weft_status weft_flame_recover(weft_flame *flame) {
+  discard_grid(&flame->plan);
+  return weft_flame_look(flame);
 }
 
 static bool is_time_to_look(const weft_flame *flame) {

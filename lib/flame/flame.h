@@ -105,8 +105,11 @@ void weft_flame_drop_plan(weft_flame *flame);
 /* A step calls these: before its tasks, while they run, and once it is taken. The last may move the state to a new
  * mesh. */
 weft_status weft_flame_look(weft_flame *flame);
-void weft_flame_meanwhile(weft_flame *flame);
+weft_status weft_flame_meanwhile(weft_flame *flame);
 weft_status weft_flame_follow(weft_flame *flame);
+
+/* Before a step is tried again, once its failure has been heard of. */
+weft_status weft_flame_recover(weft_flame *flame);
 
 /* summary.c */
 weft_status weft_flame_name_fields(weft_flame *flame);

@@ -78,7 +78,7 @@ static weft_status try_step(weft_flame *flame, attempt *a) {
   if (!(a->step <= a->stable_step)) return WEFT_OK;
   a->grade = weft_stages_grade(a->step * radius);
   WEFT_TRY(weft_grid_try(flame->grid, a->grade));
-  weft_flame_meanwhile(flame);
+  WEFT_TRY(weft_flame_meanwhile(flame));
   for (int scalar = WEFT_SCALAR_PEAKS; scalar <= WEFT_SCALAR_GAINS; scalar++) WEFT_TRY(get(flame, scalar));
   WEFT_TRY(get(flame, WEFT_SCALAR_TOTALS));
   a->error = weigh_errors(flame);
@@ -129,7 +129,7 @@ static weft_status excuse(weft_flame *flame, weft_status status, attempt *a) {
   if (status != WEFT_ERROR_NUMERICAL) return status;
   a->error = NAN;
   status = weft_wait(flame->context);
-  return status == WEFT_ERROR_NUMERICAL ? WEFT_OK : status;
+  return status == WEFT_OK || status == WEFT_ERROR_NUMERICAL ? weft_flame_recover(flame) : status;
 }
 
 static weft_status advance(weft_flame *flame, double until) {
