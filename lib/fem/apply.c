@@ -19,22 +19,6 @@ static bool is_split(const application *a, const weft_space_part *part) {
   return part->plan.ghost_count > 0 && values >= (part->on_gpu ? GPU_WORTH_SPLITTING : CPU_WORTH_SPLITTING);
 }
 
-static weft_status find_spill(weft_space *space, weft_space_part *part, size_t entry_bytes,
-                              starpu_data_handle_t *handle) {
-  weft_spill *spill = part->spills;
-  while (spill && spill->entry_bytes != entry_bytes) spill = spill->next;
-  if (!spill) {
-    WEFT_NEW(&space->pool, spill, 1);
-    WEFT_TRY(
-        weft_buffer_create(space->context, WEFT_BUFFER_PLAIN, part->plan.spill_size + 1, entry_bytes, &spill->buffer));
-    spill->entry_bytes = entry_bytes;
-    spill->next = part->spills;
-    part->spills = spill;
-  }
-  *handle = spill->buffer.handle;
-  return WEFT_OK;
-}
-
 static weft_status submit_cells(const application *a, int index, weft_phase first, weft_phase last) {
   weft_space *space = a->op->space;
   weft_space_part *part = &space->parts[index];
@@ -50,8 +34,8 @@ static weft_status submit_cells(const application *a, int index, weft_phase firs
       [WEFT_FORM_SPILL] = {NULL, result},
       [WEFT_FORM_DATA] = {a->op->parts[index].data.handle, STARPU_R}};
   if (part->on_gpu)
-    WEFT_TRY(find_spill(space, part, a->block * (a->single ? sizeof(float) : sizeof(double)),
-                        &wanted[WEFT_FORM_SPILL].handle));
+    WEFT_TRY(weft_spill_find(space->context, &space->pool, &part->spills, part->plan.spill_size + 1,
+                             a->block * (a->single ? sizeof(float) : sizeof(double)), &wanted[WEFT_FORM_SPILL].handle));
 
   weft_form_arguments arguments = {
       &part->plan, &a->op->plans[a->single], &a->op->parts[index].arrays, first, last, a->block, !a->x, a->single};

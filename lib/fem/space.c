@@ -199,7 +199,7 @@ weft_status weft_space_create_lower(const weft_space *higher, int degree, weft_s
 void weft_space_destroy(weft_space *space) {
   if (!space) return;
   for (int part = 0; space->parts && part < space->part_count; part++) {
-    for (weft_spill *spill = space->parts[part].spills; spill; spill = spill->next) weft_buffer_destroy(&spill->buffer);
+    weft_spills_destroy(space->parts[part].spills);
     weft_buffer_destroy(&space->parts[part].data);
     weft_pool_free(&space->parts[part].pool);
   }

@@ -6,17 +6,9 @@
 #include "lib/comm/layout.h"
 #include "lib/fem/basis.h"
 #include "lib/fem/mesh.h"
-#include "lib/runtime/buffer.h"
+#include "lib/runtime/spill.h"
 
 #include <weft/space.h>
-
-/* Where a GPU's cells put what they cannot write to the result. Recorded tasks may use it as long as the space lives.
- */
-typedef struct weft_spill {
-  size_t entry_bytes;
-  weft_buffer buffer;
-  struct weft_spill *next;
-} weft_spill;
 
 typedef struct {
   weft_pool pool;
@@ -25,7 +17,7 @@ typedef struct {
   bool on_gpu;
   weft_local first_leaf;
   weft_local *leaves; /* the mesh's leaf in each slot, or -1 */
-  weft_spill *spills;
+  weft_spill *spills; /* of a GPU's cells */
 } weft_space_part;
 
 struct weft_space {

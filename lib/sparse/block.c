@@ -5,12 +5,6 @@
 #include "lib/runtime/group.h"
 #include "lib/runtime/parallel.h"
 
-typedef struct weft_block_spill {
-  size_t entry_bytes;
-  weft_buffer buffer;
-  struct weft_block_spill *next;
-} spill;
-
 typedef struct {
   weft_pool pool;
   const weft_block *block;
@@ -62,25 +56,10 @@ weft_status weft_block_transpose(weft_context *context, const weft_block *block,
   return status;
 }
 
-weft_status weft_block_spill(weft_block *block, size_t entry_bytes, starpu_data_handle_t *handle) {
-  spill *found = block->spills;
-  while (found && found->entry_bytes != entry_bytes) found = found->next;
-  if (!found) {
-    WEFT_NEW(&block->pool, found, 1);
-    WEFT_TRY(weft_buffer_create(block->values.context, WEFT_BUFFER_PLAIN, (size_t)block->shape.spill_count, entry_bytes,
-                                &found->buffer));
-    found->entry_bytes = entry_bytes;
-    found->next = block->spills;
-    block->spills = found;
-  }
-  *handle = found->buffer.handle;
-  return WEFT_OK;
-}
-
 void weft_block_destroy(weft_block *block) {
   weft_buffer_destroy(&block->values);
   weft_buffer_destroy(&block->structure);
-  for (spill *s = block->spills; s; s = s->next) weft_buffer_destroy(&s->buffer);
+  weft_spills_destroy(block->spills);
   weft_pool_free(&block->pool);
   *block = (weft_block){0};
 }

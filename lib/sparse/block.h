@@ -3,8 +3,8 @@
 #define WEFT_SPARSE_BLOCK_H
 
 #include "codelets/sparse/codelets.h"
-#include "lib/runtime/buffer.h"
 #include "lib/runtime/pool.h"
+#include "lib/runtime/spill.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
   weft_sliced_shape shape;
   int64_t slot_count;
   weft_buffer structure, values;
-  struct weft_block_spill *spills;
+  weft_spill *spills;
 } weft_block;
 
 /* How much one call of a parallel loop takes on. */
@@ -36,9 +36,6 @@ weft_status weft_block_slice(weft_context *context, bool on_gpu, bool skips_empt
 
 /* Makes the pattern of the transpose. */
 weft_status weft_block_transpose(weft_context *context, const weft_block *block, weft_block *transpose);
-
-/* The spill buffer for vectors whose entries have this size. */
-weft_status weft_block_spill(weft_block *block, size_t entry_bytes, starpu_data_handle_t *handle);
 
 void weft_block_destroy(weft_block *block);
 

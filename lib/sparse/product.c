@@ -47,8 +47,9 @@ static weft_status submit_pass(const weft_matrix *matrix, int part, pass p, sums
   if (a->shape.spill_count > 0) {
     a->spill.buffer = list.count++;
     list.buffers[a->spill.buffer].mode = STARPU_W;
-    WEFT_TRY(weft_block_spill(p.block, (size_t)a->reals * (a->into_floats ? sizeof(float) : sizeof(double)),
-                              &list.buffers[a->spill.buffer].handle));
+    WEFT_TRY(weft_spill_find(
+        p.block->values.context, &p.block->pool, &p.block->spills, (size_t)p.block->shape.spill_count,
+        (size_t)a->reals * (a->into_floats ? sizeof(float) : sizeof(double)), &list.buffers[a->spill.buffer].handle));
   }
   return weft_submit(
       matrix->context,
