@@ -111,7 +111,7 @@ const command solve_command = {
             {"preconditioner", "P", "jacobi, none or, if built with KLU, lu (default: each in turn)"},
             {"rtol", "R",
              "the largest |B - A X| / |B| of a column (default: 1e-12, or if rounding allows no less, up to 1e-8, and "
-             "1e-4 with lu)"},
+             "1e-4 with lu); without it, a solution that is found to have under 3 digits is refused"},
             {"iterations", "N", "the most for a method (default 10000)"},
             {"restart", "N", "of GMRES (default: up to 2000, within 512 MiB a rank)"},
             {0}},

@@ -1,6 +1,8 @@
 /* How weft solve finds a method for a matrix of which it knows little. */
 #include "apps/weft/solve.h"
 
+#include "apps/weft/accuracy.h"
+
 #include <limits.h>
 #include <math.h>
 
@@ -28,99 +30,157 @@ weft_status read_solve_request(const command_line *line, solve_request *request)
   return option_choice(line, "preconditioner", preconditioners, &request->preconditioner);
 }
 
+static const double most_error = 1e-3; /* of a solution, over its largest number */
+enum { FEW_ROWS = 1000 };
+
+typedef struct {
+  const solve_request *request;
+  weft_matrix *matrix;
+  const weft_matrix_facts *facts;
+  weft_operator *op;
+  weft_vector *b, *x;
+  weft_solver_options options; /* of the last attempt */
+  weft_solver_report report;
+} search;
+
+/* With --rtol, the user has said what a solution is. */
+static bool judges_error(const search *s) { return s->request->options.acceptable_tolerance > 0; }
+
 /* Restarts are what makes GMRES stall, so it gets as long a basis as is affordable. */
-static int longest_restart(const command_line *line, const weft_matrix_facts *facts, int block) {
-  const double numbers = 0x1p26 / block / (facts->type == WEFT_COMPLEX_DOUBLE ? 2 : 1), rows = (double)facts->rows;
-  const double affordable = fmin(numbers * weft_rank_count(line->context) / rows, sqrt(numbers) / 2);
+static int longest_restart(const search *s) {
+  const double numbers = 0x1p26 / weft_vector_block(s->b) / (s->facts->type == WEFT_COMPLEX_DOUBLE ? 2 : 1);
+  const double rows = (double)s->facts->rows, ranks = weft_rank_count(weft_layout_context(s->facts->row_layout));
+  const double affordable = fmin(numbers * ranks / rows, sqrt(numbers) / 2);
   return (int)fmin(fmax(fmin(affordable, 2000), 30), fmax(rows, 1));
 }
 
-static weft_status attempt(const command_line *line, weft_operator *op, const weft_solver_options *options,
-                           weft_vector *b, weft_vector *x) {
+static weft_status attempt(search *s) {
   weft_solver *solver = NULL;
-  weft_solver_report report = {0};
-  WEFT_TRY(weft_solver_create(op, weft_vector_block(b), options, &solver));
-  const weft_status status = weft_solver_solve(solver, b, x, &report);
+  WEFT_TRY(weft_solver_create(s->op, weft_vector_block(s->b), &s->options, &solver));
+  const weft_status status = weft_solver_solve(solver, s->b, s->x, &s->report);
   weft_solver_destroy(solver);
-  if (status == WEFT_OK && weft_rank(line->context) == 0)
-    fprintf(stderr,
-            line->json ? "{\"method\": \"%s\", \"preconditioner\": \"%s\", \"iterations\": %d, \"residual\": %.3g}\n"
-                       : "weft: method %s, preconditioner %s, %d iterations, relative residual %.3g\n",
-            methods[options->method],
-            preconditioners[options->approximate_inverse ? LU : options->preconditioner == WEFT_PRECONDITIONER_NONE],
-            report.iterations, report.residual);
   return status;
 }
 
-static weft_status attempt_each(const command_line *line, const solve_request *request, const weft_matrix_facts *facts,
-                                weft_operator *op, weft_vector *b, weft_vector *x) {
+static weft_status attempt_each(search *s) {
   static const weft_method order[] = {WEFT_METHOD_CG, WEFT_METHOD_BICGSTAB, WEFT_METHOD_GMRES};
-  weft_solver_options options = request->options;
-  if (options.restart == 0) options.restart = longest_restart(line, facts, weft_vector_block(b));
+  const solve_request *request = s->request;
+  weft_solver_options *o = &s->options;
+  *o = request->options;
+  if (o->restart == 0) o->restart = longest_restart(s);
   weft_status status = WEFT_ERROR_NUMERICAL;
   for (int i = 0; i < 3 && status == WEFT_ERROR_NUMERICAL; i++) {
-    options.method = order[i];
     if (request->method >= 0 ? (int)order[i] != request->method : order[i] == WEFT_METHOD_CG && !request->symmetric)
       continue;
-    options.preconditioner = request->preconditioner == NONE ? WEFT_PRECONDITIONER_NONE : WEFT_PRECONDITIONER_JACOBI;
+    o->method = order[i];
+    o->preconditioner = request->preconditioner == NONE ? WEFT_PRECONDITIONER_NONE : WEFT_PRECONDITIONER_JACOBI;
     /* What takes far more iterations than the matrix has rows is sooner done by GMRES. */
-    const bool yields = request->method < 0 && order[i] != WEFT_METHOD_GMRES && facts->rows <= options.restart;
-    options.max_iterations =
-        (int)fmin(request->options.max_iterations, yields ? 2.0 * (double)facts->rows + 20 : HUGE_VAL);
-    status = attempt(line, op, &options, b, x);
+    const bool yields = request->method < 0 && order[i] != WEFT_METHOD_GMRES && s->facts->rows <= o->restart;
+    o->max_iterations =
+        (int)fmin(request->options.max_iterations, yields ? 2.0 * (double)s->facts->rows + 20 : HUGE_VAL);
+    status = attempt(s);
   }
   /* Dividing by a diagonal that is tiny in places does harm. */
-  if (status != WEFT_ERROR_NUMERICAL || request->preconditioner >= 0 ||
-      (request->method >= 0 && request->method != WEFT_METHOD_GMRES))
-    return status;
-  options.preconditioner = WEFT_PRECONDITIONER_NONE;
-  return attempt(line, op, &options, b, x);
+  if (status != WEFT_ERROR_NUMERICAL || request->preconditioner >= 0 || o->method != WEFT_METHOD_GMRES) return status;
+  o->preconditioner = WEFT_PRECONDITIONER_NONE;
+  return attempt(s);
+}
+
+/* The relative difference that a much looser tolerance makes to the solution. */
+static weft_status find_drift(const search *s, double *drift) {
+  search loose = *s;
+  loose.options.relative_tolerance = fmax(1e-9, 100 * s->report.residual);
+  WEFT_TRY(weft_vector_create_typed(s->facts->row_layout, weft_vector_block(s->x), s->facts->type, &loose.x));
+  weft_status status = attempt(&loose);
+  if (status == WEFT_OK) status = weft_vector_combine(1, loose.x, -1, s->x, loose.x);
+  if (status == WEFT_OK) status = relative_size(loose.x, s->x, drift);
+  weft_vector_destroy(loose.x);
+  return status;
+}
+
+/* Iteration settles on one solution of a singular system that has some. On a hopeless one, such as Hilbert's, each
+ * further digit of the residual changes the solution altogether. */
+static weft_status attempt_settled(search *s) {
+  double drift = 0;
+  WEFT_TRY(attempt_each(s));
+  if (judges_error(s)) WEFT_TRY(find_drift(s, &drift));
+  WEFT_CHECK(drift <= most_error, WEFT_ERROR_NUMERICAL,
+             "very different solutions fit it almost equally well (with --rtol, a small residual is enough)");
+  return WEFT_OK;
 }
 
 #ifdef WEFT_HAVE_KLU
 /* The factors leave only rounding, so the residual that remains is that of the condition number. */
-static weft_status attempt_factors(const command_line *line, const solve_request *request, weft_matrix *matrix,
-                                   double most_operations, weft_operator *op, weft_vector *b, weft_vector *x) {
-  weft_solver_options options = request->options;
-  options.method = request->method >= 0 ? (weft_method)request->method : WEFT_METHOD_GMRES;
-  options.restart = options.restart ? options.restart : 5;
-  options.max_iterations = (int)fmin(options.max_iterations, 100);
-  if (options.acceptable_tolerance > 0) options.acceptable_tolerance = 1e-4;
-  WEFT_TRY(weft_lu_create(matrix, most_operations, &options.approximate_inverse));
-  const weft_status status = attempt(line, op, &options, b, x);
-  weft_operator_destroy(options.approximate_inverse);
+static weft_status attempt_factors(search *s, double most_operations) {
+  weft_solver_options *o = &s->options;
+  *o = s->request->options;
+  o->method = s->request->method >= 0 ? (weft_method)s->request->method : WEFT_METHOD_GMRES;
+  o->restart = o->restart ? o->restart : 5;
+  o->max_iterations = (int)fmin(o->max_iterations, 100);
+  if (judges_error(s)) o->acceptable_tolerance = 1e-4;
+  s->report = (weft_solver_report){0};
+  WEFT_TRY(weft_lu_create(s->matrix, most_operations, &o->approximate_inverse));
+  double error = 0;
+  weft_status status = attempt(s);
+  if (status == WEFT_OK && judges_error(s)) status = estimate_error(s->op, o->approximate_inverse, s->b, s->x, &error);
+  weft_operator_destroy(o->approximate_inverse);
+  WEFT_CHECK(!judges_error(s) || s->report.stop != WEFT_STOP_STALLED, WEFT_ERROR_NUMERICAL,
+             "the matrix is singular, or so nearly that its LU factors leave a relative residual of %.2g",
+             s->report.residual);
+  WEFT_CHECK(error <= most_error, WEFT_ERROR_NUMERICAL,
+             "the matrix is singular, or so nearly that rounding can change the solution by %.2g times its size",
+             error);
   return status;
 }
 
-/* A short iteration solves what is well conditioned, however large. Factors follow if they cost less than a long one,
- * and else after it. */
-static weft_status attempt_all(const command_line *line, const solve_request *request, weft_matrix *matrix,
-                               weft_operator *op, weft_vector *b, weft_vector *x) {
-  const weft_matrix_facts *facts = weft_matrix_get_facts(matrix);
-  const double cheap = 1e9 + 5000 * (double)facts->entries, dear = 3e11;
-  if (request->preconditioner == LU) return attempt_factors(line, request, matrix, HUGE_VAL, op, b, x);
-  if (request->method >= 0 || request->preconditioner >= 0) return attempt_each(line, request, facts, op, b, x);
-  weft_solver_options options = request->options;
-  options.method = request->symmetric ? WEFT_METHOD_CG : WEFT_METHOD_BICGSTAB;
-  options.max_iterations = (int)fmin(options.max_iterations, fmin(2.0 * (double)facts->rows + 20, 1000));
-  weft_status status = attempt(line, op, &options, b, x);
-  if (status != WEFT_ERROR_NUMERICAL) return status;
-  const weft_status factored = attempt_factors(line, request, matrix, cheap, op, b, x);
-  if (factored != WEFT_ERROR_NUMERICAL && factored != WEFT_ERROR_MEMORY) return factored;
-  status = attempt_each(line, request, facts, op, b, x);
-  if (status != WEFT_ERROR_NUMERICAL || factored != WEFT_ERROR_MEMORY) return status;
+static weft_status attempt_briefly(search *s) {
+  s->options = s->request->options;
+  s->options.method = s->request->symmetric ? WEFT_METHOD_CG : WEFT_METHOD_BICGSTAB;
+  s->options.max_iterations = (int)fmin(s->options.max_iterations, 1000);
+  return attempt(s);
+}
+
+static weft_status attempt_dear_factors(search *s) { return attempt_factors(s, 3e11); }
+
+/* A last attempt, whose failure is told with that of the one before. */
+static weft_status attempt_at_last(search *s, weft_status (*last)(search *)) {
   char cause[1024];
   snprintf(cause, sizeof cause, "%s", weft_error_message());
-  status = attempt_factors(line, request, matrix, dear, op, b, x);
-  return status == WEFT_ERROR_MEMORY ? WEFT_FAIL(WEFT_ERROR_NUMERICAL, "%s; and %s", cause, weft_error_message())
-                                     : status;
+  const weft_status status = last(s);
+  if (status != WEFT_ERROR_NUMERICAL && status != WEFT_ERROR_MEMORY) return status;
+  return WEFT_FAIL(WEFT_ERROR_NUMERICAL, "%s; and %s", cause, weft_error_message());
+}
+
+/* A short iteration solves what is well conditioned, however large. Factors follow if they cost less than a long one,
+ * and else after it. A small matrix starts with them, since only they tell the solution's error. */
+static weft_status attempt_all(search *s) {
+  if (s->request->preconditioner == LU) return attempt_factors(s, HUGE_VAL);
+  if (s->request->method >= 0 || s->request->preconditioner >= 0) return attempt_each(s);
+  weft_status status = s->facts->rows > FEW_ROWS ? attempt_briefly(s) : WEFT_ERROR_NUMERICAL;
+  if (status != WEFT_ERROR_NUMERICAL) return status;
+  status = attempt_factors(s, 1e9 + 5000 * (double)s->facts->entries);
+  /* Where factors leave a residual, minutes of iteration would too. */
+  if (s->report.stop == WEFT_STOP_STALLED && s->facts->rows > FEW_ROWS) return status;
+  if (status == WEFT_ERROR_NUMERICAL) return attempt_at_last(s, attempt_settled);
+  if (status == WEFT_ERROR_MEMORY) status = attempt_each(s);
+  return status == WEFT_ERROR_NUMERICAL ? attempt_at_last(s, attempt_dear_factors) : status;
 }
 #else
-static weft_status attempt_all(const command_line *line, const solve_request *request, weft_matrix *matrix,
-                               weft_operator *op, weft_vector *b, weft_vector *x) {
-  return attempt_each(line, request, weft_matrix_get_facts(matrix), op, b, x);
+static weft_status attempt_all(search *s) {
+  const bool chosen = s->request->method >= 0 || s->request->preconditioner >= 0;
+  return chosen || s->facts->rows > FEW_ROWS ? attempt_each(s) : attempt_settled(s);
 }
 #endif
+
+static void tell_method(const command_line *line, const search *s) {
+  const weft_solver_options *o = &s->options;
+  fprintf(stderr,
+          line->json ? "{\"method\": \"%s\", \"preconditioner\": \"%s\", \"iterations\": %d, \"residual\": %.3g}\n"
+                     : "weft: method %s, preconditioner %s, %d iterations, relative residual %.3g\n",
+          methods[o->method],
+          preconditioners[o->approximate_inverse ? LU : o->preconditioner == WEFT_PRECONDITIONER_NONE],
+          s->report.iterations, s->report.residual);
+}
 
 /* The methods square the matrix's products, which must stay in range. A power of two changes no digit. */
 static weft_status bring_into_range(weft_matrix *matrix, weft_vector *b) {
@@ -135,11 +195,12 @@ static weft_status bring_into_range(weft_matrix *matrix, weft_vector *b) {
 weft_status solve_matrix(const command_line *line, const solve_request *request, weft_matrix *matrix, weft_vector *b,
                          weft_vector *x) {
   const weft_matrix_facts *facts = weft_matrix_get_facts(matrix);
-  weft_operator *op = NULL;
+  search s = {request, matrix, facts, .b = b, .x = x};
   WEFT_TRY(bring_into_range(matrix, b));
-  WEFT_TRY(weft_matrix_create_operator(matrix, &op));
-  const weft_status status = attempt_all(line, request, matrix, op, b, x);
-  weft_operator_destroy(op);
+  WEFT_TRY(weft_matrix_create_operator(matrix, &s.op));
+  const weft_status status = attempt_all(&s);
+  weft_operator_destroy(s.op);
+  if (status == WEFT_OK && weft_rank(line->context) == 0) tell_method(line, &s);
   if (status != WEFT_ERROR_NUMERICAL) return status;
   WEFT_CHECK(facts->entries >= facts->rows, status,
              "%s is singular, since its %lld entries leave some of its %lld rows empty, and no solution was found: %s",

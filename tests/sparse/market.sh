@@ -151,6 +151,34 @@ test_solving_with_factors() {
   grep -q 'preconditioner lu' report
 }
 
+# write_hilbert ROWS: a.mtx, x.mtx, and their product b.mtx.
+write_hilbert() {
+  awk -v n="$1" 'BEGIN { print "%%MatrixMarket matrix array real symmetric"; print n, n
+    for (j = 1; j <= n; j++) for (i = j; i <= n; i++) printf "%.17g\n", 1 / (i + j - 1) }' >a.mtx
+  write_sines "$1"
+  weft multiply a.mtx x.mtx </dev/null >b.mtx
+}
+
+test_solving_ill_conditioned() {
+  write_hilbert 20
+  fails_with 1 "no solution was found" run solve a.mtx
+  fails_with 1 "very different solutions" run solve a.mtx b.mtx
+  solves a.mtx b.mtx --rtol 1e-10
+  write_hilbert 5
+  solves a.mtx b.mtx
+  close_to "$(tail -n 1 solution.mtx)" "$(tail -n 1 x.mtx)" 1e-6
+  # Its condition number is 1e40, but only by the units of its rows and columns.
+  write a.mtx 'array real general' '2 2' 2 1e-20 1e-20 3e-40
+  write b.mtx 'array real general' '2 1' 3 4e-20
+  solves a.mtx b.mtx
+  close_to "$(tail -n 1 solution.mtx)" 1e20 1e-10
+  # A Neumann problem is singular, and has solutions only if B sums to 0.
+  write a.mtx 'array real symmetric' '3 3' 0.3 -0.1 -0.2 0.8 -0.7 0.9
+  write b.mtx 'array real general' '3 1' 1 2 -3
+  solves a.mtx b.mtx
+  fails_with 1 "no solution was found" run solve a.mtx
+}
+
 test_solving_reference_matrices() {
   need_reference matrices/reference.csv
   local file folder=$WEFT_SHARED/matrices
