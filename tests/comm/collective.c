@@ -209,6 +209,26 @@ START_TEST(broadcast)
 }
 END_TEST
 
+/* The root's messages fill a queue several times over before any is read, and it is gone before the last is. */
+START_TEST(a_root_far_ahead)
+{
+  const size_t bytes = (size_t[]){4, 1000, 16385, 128 << 10}[_i];
+  trial t = trial_begin(0);
+  twin *w = &t.twins[0];
+  *w = (twin){.own = own_memory(bytes, false), .mirror = malloc(bytes)};
+  TEST_OK(weft_region_create(test_context(), &(weft_region_options){bytes, w->own}, &w->region));
+  TEST_OK(weft_broadcast_create(test_context(), t.comm, w->region, bytes, 0, &t.collective));
+  for (size_t round = 0; round < 30; round++) {
+    for (size_t i = 0; i < bytes; i++) w->mirror[i] = (char)((i + round) % 127);
+    if (t.rank == 0) region_write(w->region, w->mirror, bytes);
+    if (t.rank > 0 && round % 13 == 0) usleep(30000);
+    TEST_OK(weft_collective_run(t.collective));
+    assert_holds(w->region, w->mirror, bytes);
+  }
+  trial_end(&t);
+}
+END_TEST
+
 /* As part of a graph. */
 START_TEST(allgather)
 {
@@ -325,6 +345,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, all_to_all, 0, 48);
   tcase_add_loop_test(tests, allreduce_and_scan, 0, 40);
   tcase_add_loop_test(tests, broadcast, 0, 9);
+  tcase_add_loop_test(tests, a_root_far_ahead, 0, 4);
   tcase_add_loop_test(tests, allgather, 0, 12);
   tcase_add_loop_test(tests, scans_report_true_overflow_only, 0, 4);
   tcase_add_test(tests, bad_arguments_fail_on_every_rank);
