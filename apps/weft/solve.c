@@ -38,7 +38,8 @@ typedef struct {
   weft_matrix *matrix;
   const weft_matrix_facts *facts;
   weft_operator *op;
-  weft_vector *b, *x;
+  weft_vector *b, *x, *rough;  /* the last is a solution at a looser tolerance */
+  bool suspect;                /* it has differed from x */
   weft_solver_options options; /* of the last attempt */
   weft_solver_report report;
 } search;
@@ -86,27 +87,26 @@ static weft_status attempt_each(search *s) {
   return attempt(s);
 }
 
-/* The relative difference that a much looser tolerance makes to the solution. */
-static weft_status find_drift(const search *s, double *drift) {
-  search loose = *s;
-  loose.options.relative_tolerance = fmax(1e-9, 100 * s->report.residual);
-  WEFT_TRY(weft_vector_create_typed(s->facts->row_layout, weft_vector_block(s->x), s->facts->type, &loose.x));
-  weft_status status = attempt(&loose);
-  if (status == WEFT_OK) status = weft_vector_combine(1, loose.x, -1, s->x, loose.x);
-  if (status == WEFT_OK) status = relative_size(loose.x, s->x, drift);
-  weft_vector_destroy(loose.x);
-  return status;
-}
-
 /* Iteration settles on one solution of a singular system that has some. On a hopeless one, such as Hilbert's, each
  * further digit of the residual changes the solution altogether. */
-static weft_status attempt_settled(search *s) {
+static weft_status check_settled(search *s) {
   double drift = 0;
-  WEFT_TRY(attempt_each(s));
-  if (judges_error(s)) WEFT_TRY(find_drift(s, &drift));
+  WEFT_TRY(weft_vector_combine(1, s->rough, -1, s->x, s->rough));
+  WEFT_TRY(relative_size(s->rough, s->x, &drift));
+  s->suspect |= drift > most_error;
   WEFT_CHECK(drift <= most_error, WEFT_ERROR_NUMERICAL,
              "very different solutions fit it almost equally well (with --rtol, a small residual is enough)");
   return WEFT_OK;
+}
+
+static weft_status attempt_settled(search *s) {
+  WEFT_TRY(attempt_each(s));
+  if (!judges_error(s)) return WEFT_OK;
+  search loose = *s;
+  loose.x = s->rough;
+  loose.options.relative_tolerance = fmax(1e-9, 100 * s->report.residual);
+  WEFT_TRY(attempt(&loose));
+  return check_settled(s);
 }
 
 #ifdef WEFT_HAVE_KLU
@@ -133,11 +133,21 @@ static weft_status attempt_factors(search *s, double most_operations) {
   return status;
 }
 
+/* It pauses for the rough solution, which costs less than a second solve. */
 static weft_status attempt_briefly(search *s) {
   s->options = s->request->options;
   s->options.method = s->request->symmetric ? WEFT_METHOD_CG : WEFT_METHOD_BICGSTAB;
   s->options.max_iterations = (int)fmin(s->options.max_iterations, 1000);
-  return attempt(s);
+  if (!judges_error(s)) return attempt(s);
+  search loose = *s;
+  loose.options.relative_tolerance = 1e-8;
+  WEFT_TRY(attempt(&loose));
+  WEFT_TRY(weft_vector_copy(s->x, s->rough));
+  s->options.use_guess = true;
+  s->options.acceptable_tolerance = 1e-10;
+  WEFT_TRY(attempt(s));
+  s->report.iterations += loose.report.iterations;
+  return check_settled(s);
 }
 
 static weft_status attempt_dear_factors(search *s) { return attempt_factors(s, 3e11); }
@@ -162,7 +172,7 @@ static weft_status attempt_all(search *s) {
   /* Where factors leave a residual, minutes of iteration would too. */
   if (s->report.stop == WEFT_STOP_STALLED && s->facts->rows > FEW_ROWS) return status;
   if (status == WEFT_ERROR_NUMERICAL) return attempt_at_last(s, attempt_settled);
-  if (status == WEFT_ERROR_MEMORY) status = attempt_each(s);
+  if (status == WEFT_ERROR_MEMORY) status = s->suspect ? attempt_settled(s) : attempt_each(s);
   return status == WEFT_ERROR_NUMERICAL ? attempt_at_last(s, attempt_dear_factors) : status;
 }
 #else
@@ -198,7 +208,9 @@ weft_status solve_matrix(const command_line *line, const solve_request *request,
   search s = {request, matrix, facts, .b = b, .x = x};
   WEFT_TRY(bring_into_range(matrix, b));
   WEFT_TRY(weft_matrix_create_operator(matrix, &s.op));
-  const weft_status status = attempt_all(&s);
+  weft_status status = weft_vector_create_typed(facts->row_layout, weft_vector_block(x), facts->type, &s.rough);
+  if (status == WEFT_OK) status = attempt_all(&s);
+  weft_vector_destroy(s.rough);
   weft_operator_destroy(s.op);
   if (status == WEFT_OK && weft_rank(line->context) == 0) tell_method(line, &s);
   if (status != WEFT_ERROR_NUMERICAL) return status;

@@ -129,6 +129,14 @@ test_solving() {
   fails_with 2 "needs a square matrix" run solve a.mtx
 }
 
+# write_hilbert SIZE ROWS: a.mtx, which is the identity after its first rows, x.mtx, and their product b.mtx.
+write_hilbert() {
+  awk -v m="$1" -v n="$2" 'BEGIN { print "%%MatrixMarket matrix coordinate real symmetric"; print n, n, n + m * (m - 1) / 2
+    for (i = 1; i <= n; i++) for (j = i <= m ? 1 : i; j <= i; j++) printf "%d %d %.17g\n", i, j, i <= m ? 1 / (i + j - 1) : 1 }' >a.mtx
+  write_sines "$2"
+  weft multiply a.mtx x.mtx </dev/null >b.mtx
+}
+
 # A beam has a condition number of 1e10, and the rows of the other matrix are shuffled, which empties its diagonal.
 test_solving_with_factors() {
   write a.mtx 'array real general' '1 1' 2
@@ -149,22 +157,17 @@ test_solving_with_factors() {
   write shuffled.mtx 'coordinate complex general' "$n $n ${#lines[@]}" "${lines[@]}"
   solves shuffled.mtx
   grep -q 'preconditioner lu' report
-}
-
-# write_hilbert ROWS: a.mtx, x.mtx, and their product b.mtx.
-write_hilbert() {
-  awk -v n="$1" 'BEGIN { print "%%MatrixMarket matrix array real symmetric"; print n, n
-    for (j = 1; j <= n; j++) for (i = j; i <= n; i++) printf "%.17g\n", 1 / (i + j - 1) }' >a.mtx
-  write_sines "$1"
-  weft multiply a.mtx x.mtx </dev/null >b.mtx
+  # With so many rows, CG comes first, and converges.
+  write_hilbert 20 1100
+  fails_with 1 "very different solutions" run solve a.mtx b.mtx
 }
 
 test_solving_ill_conditioned() {
-  write_hilbert 20
+  write_hilbert 20 20
   fails_with 1 "no solution was found" run solve a.mtx
   fails_with 1 "very different solutions" run solve a.mtx b.mtx
   solves a.mtx b.mtx --rtol 1e-10
-  write_hilbert 5
+  write_hilbert 5 5
   solves a.mtx b.mtx
   close_to "$(tail -n 1 solution.mtx)" "$(tail -n 1 x.mtx)" 1e-6
   # Its condition number is 1e40, but only by the units of its rows and columns.
