@@ -102,10 +102,14 @@ static weft_status check_settled(search *s) {
 static weft_status attempt_settled(search *s) {
   WEFT_TRY(attempt_each(s));
   if (!judges_error(s)) return WEFT_OK;
+  solve_request request = *s->request;
   search loose = *s;
+  loose.request = &request;
   loose.x = s->rough;
-  loose.options.relative_tolerance = fmax(1e-9, 100 * s->report.residual);
-  WEFT_TRY(attempt(&loose));
+  request.options.relative_tolerance = loose.options.relative_tolerance = fmax(1e-9, 100 * s->report.residual);
+  /* The same method goes first, since another may pick another solution. But it may have won by luck. */
+  const weft_status status = attempt(&loose);
+  WEFT_TRY(status == WEFT_ERROR_NUMERICAL ? attempt_each(&loose) : status);
   return check_settled(s);
 }
 
