@@ -2,6 +2,7 @@
 #ifndef WEFT_FORM_ROWS_H
 #define WEFT_FORM_ROWS_H
 
+#include "codelets/common/simd.h"
 #include "codelets/form/jobs.h"
 
 typedef struct {
@@ -57,7 +58,9 @@ WEFT_INLINE void form_apply_row(const form_rows *rows, int index, int column) {
 
 WEFT_INLINE void form_clear_row(weft_form_clear_arguments task, const char *data, int index, double *y) {
   const weft_boundary_row row = ((const weft_boundary_row *)(data + task.rows))[index];
-  for (int column = 0; row.replaces && column < task.block; column++) y[(size_t)row.node * task.block + column] = 0;
+  for (int column = 0; row.replaces && column < task.block; column += WEFT_WIDTH)
+    weft_store_first(&y[(size_t)row.node * task.block + column],
+                     task.block - column < WEFT_WIDTH ? task.block - column : WEFT_WIDTH, weft_splat(0));
 }
 
 #endif
