@@ -28,9 +28,12 @@ static weft_status derive(const weft_mesh *mesh, const weft_mark *marks, const i
   weft_coarse_mesh *coarse = mesh->coarse;
   weft_pool pool = {0};
   int8_t *checked = NULL;
-  const weft_status status = weft_agree(coarse->context, read_marks(mesh, marks, &pool, &checked));
+  weft_status status = weft_agree(coarse->context, read_marks(mesh, marks, &pool, &checked));
   void *forest = status == WEFT_OK ? coarse->methods->adapt(mesh->forest, weights ? NULL : checked) : NULL;
   weft_pool_free(&pool);
+  WEFT_TRY(status);
+  if (!weights) status = coarse->methods->balance(coarse->context, forest);
+  if (status != WEFT_OK) coarse->methods->destroy_forest(forest);
   WEFT_TRY(status);
   coarse->methods->partition(forest, weights);
   return weft_mesh_wrap(coarse, forest, made);

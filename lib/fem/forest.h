@@ -44,9 +44,10 @@ typedef struct {
   weft_global (*total_leaf_count)(const void *forest);
   void (*get_leaves)(void *forest, weft_leaf *leaves);
 
-  /* A copy in which leaves with a positive mark are refined, and families with only negative marks are coarsened. It is
-   * balanced across vertices. NULL keeps all leaves. */
+  /* A copy in which leaves with a positive mark are refined, and families with only negative marks are coarsened. NULL
+   * keeps all leaves. */
   void *(*adapt)(void *forest, const int8_t *marks);
+  weft_status (*balance)(weft_context *context, void *forest);                /* across vertices */
   void (*partition)(void *forest, const int *weights);                        /* keeps families whole; NULL: even */
   void (*find_ranks)(void *forest, const weft_leaf *leaf, int first_last[2]); /* that have cells overlapping `leaf` */
 

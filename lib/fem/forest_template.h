@@ -96,28 +96,16 @@ static int wants_coarsening(p4est_t *forest, p4est_topidx_t tree, p4est_quadrant
   return true;
 }
 
-static void widen_levels(p4est_topidx_t tree, p4est_quadrant_t *quadrant, size_t index, void *levels) {
-  (void)tree, (void)index;
-  *(unsigned *)levels |= 1U << quadrant->level;
-}
-
-/* The highest level on all ranks, less the lowest. Balancing costs 30 us a tree even if there is nothing to do. */
-static int level_span(p4est_t *forest) {
-  unsigned levels = 0;
-  visit_leaves(forest, widen_levels, &levels);
-  weft_ranks_allreduce(forest->mpicomm, &levels, 1, MPI_UNSIGNED, MPI_BOR);
-  return 31 - __builtin_clz(levels) - __builtin_ctz(levels);
-}
-
 static void *adapt(void *forest, const int8_t *marks) {
   p4est_t *copy = p4est_copy(forest, 0);
   if (!marks) return copy;
   visit_leaves(copy, put_mark, (void *)marks);
   p4est_coarsen(copy, 0, wants_coarsening, clear_mark);
   p4est_refine(copy, 0, wants_refining, clear_mark);
-  if (level_span(copy) > 1) p4est_balance(copy, P4EST_CONNECT_FULL, NULL);
   return copy;
 }
+
+#include "lib/fem/forest_balance.h"
 
 static void put_weight(p4est_topidx_t tree, p4est_quadrant_t *quadrant, size_t index, void *weights) {
   (void)tree;
@@ -170,6 +158,6 @@ static void share(const weft_forest_nodes *nodes, weft_global *values) {
 static void destroy_nodes(weft_forest_nodes *nodes) { p4est_lnodes_destroy(nodes->lnodes); }
 
 const weft_forest_methods FOREST_METHODS = {
-    P4EST_QMAXLEVEL, make_brick,     make_trees, destroy_trees,    brick_origin, is_boundary,
-    make_forest,     destroy_forest, leaf_count, total_leaf_count, get_leaves,   adapt,
-    partition,       find_ranks,     number,     hanging,          share,        destroy_nodes};
+    P4EST_QMAXLEVEL, make_brick, make_trees,       destroy_trees, brick_origin, is_boundary, make_forest,
+    destroy_forest,  leaf_count, total_leaf_count, get_leaves,    adapt,        balance,     partition,
+    find_ranks,      number,     hanging,          share,         destroy_nodes};
