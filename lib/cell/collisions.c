@@ -30,20 +30,19 @@ static double radial_share(collision c, double u) {
 static double turning_point(collision c, double outside) {
   const double step = 1.004;
   while (radial_share(c, outside * step) > 0) outside *= step;
-  double inside = outside * step;
-  for (int i = 0; i < 3; i++) { /* false position, on a bracket that is nearly straight */
-    const double above = radial_share(c, outside), below = radial_share(c, inside);
-    const double between = outside + (inside - outside) * above / (above - below);
-    *(radial_share(c, between) > 0 ? &outside : &inside) = between;
-  }
-  return fabs(radial_share(c, outside)) < fabs(radial_share(c, inside)) ? outside : inside;
+  const double inside = outside * step, above = radial_share(c, outside), below = radial_share(c, inside);
+  const double near = outside + (inside - outside) * above / (above - below), share = radial_share(c, near);
+  /* False position once more, on a bracket that is nearly straight. */
+  return share > 0 ? near + (inside - near) * share / (share - below)
+                   : near + (outside - near) * share / (share - above);
 }
 
 /* chi = pi - 2 b integral du / sqrt(radial share). With u = turn cos(angle), the integrand has no pole. */
 static double deflection(collision c, double turn, const double *cosines) {
   double sum = 0;
+#pragma omp simd reduction(+ : sum)
   for (int i = 0; i < PATH_POINTS; i++)
-    sum += sqrt((1 - cosines[i] * cosines[i]) / fmax(1e-12, radial_share(c, turn * cosines[i])));
+    sum += sqrt((1 - cosines[i] * cosines[i]) / (1e-12 + fabs(radial_share(c, turn * cosines[i]))));
   return M_PI * (1 - c.impact * turn * sum / PATH_POINTS);
 }
 
