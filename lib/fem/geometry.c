@@ -96,19 +96,24 @@ void weft_geometry_nodes(const weft_geometry *geometry, int order, double *nodes
   }
 }
 
+/* Bounds what the terms past the affine ones add to a row of adj(J0) x. */
+static double higher_reach(const weft_geometry *geometry, const weft_map_point *centre, int row) {
+  const int dimension = geometry->dimension;
+  double reach = 0;
+  for (int k = weft_map_size(dimension, WEFT_AFFINE); k < weft_map_size(dimension, geometry->kind); k += dimension) {
+    double product = 0;
+    for (int c = 0; c < dimension; c++) product += centre->adjugate[row][c] * geometry->terms[k + c];
+    reach += fabs(product);
+  }
+  return reach;
+}
+
 /* Whether the higher terms are too small to fold the map: no row of J0^-1 (J - J0) can then add up to 1. */
 static bool is_nearly_affine(const weft_geometry *geometry, const weft_map_point *centre) {
   const int dimension = geometry->dimension;
   const int degree = geometry->kind == WEFT_CURVED ? 2 * dimension : dimension; /* bounds the sum of a term's slopes */
-  for (int row = 0; row < dimension; row++) {
-    double reach = 0;
-    for (int k = weft_map_size(dimension, WEFT_AFFINE); k < weft_map_size(dimension, geometry->kind); k += dimension) {
-      double product = 0;
-      for (int c = 0; c < dimension; c++) product += centre->adjugate[row][c] * geometry->terms[k + c];
-      reach += fabs(product);
-    }
-    if (!(degree * reach < fabs(centre->determinant))) return false;
-  }
+  for (int row = 0; row < dimension; row++)
+    if (!(degree * higher_reach(geometry, centre, row) < fabs(centre->determinant))) return false;
   return true;
 }
 
@@ -140,23 +145,33 @@ void weft_geometry_bound(const weft_geometry *geometry, double lower[3], double 
   }
 }
 
+weft_locator weft_geometry_locator(const weft_geometry *geometry) {
+  weft_locator locator = {geometry, weft_geometry_at(geometry, (double[3]){0})};
+  for (int row = 0; row < geometry->dimension; row++)
+    locator.reach[row] = 1.001 + higher_reach(geometry, &locator.centre, row) / fabs(locator.centre.determinant);
+  return locator;
+}
+
 /* Newton's method, kept near the cell, beyond which the map may fold. */
-bool weft_geometry_locate(const weft_geometry *geometry, const double point[3], double reference[3]) {
+bool weft_geometry_locate(const weft_locator *locator, const double point[3], double reference[3]) {
+  const weft_geometry *geometry = locator->geometry;
   const double tolerance = 1e-8;
+  weft_map_point at = locator->centre;
   reference[0] = reference[1] = reference[2] = 0;
   for (int iteration = 0; iteration < 20; iteration++) {
-    const weft_map_point at = weft_geometry_at(geometry, reference);
     bool settled = true, inside = true;
     for (int a = 0; a < geometry->dimension; a++) {
-      double next = reference[a];
-      for (int i = 0; i < geometry->dimension; i++)
-        next += at.adjugate[a][i] * (point[i] - at.position[i]) / at.determinant;
+      double step = 0;
+      for (int i = 0; i < geometry->dimension; i++) step += at.adjugate[a][i] * (point[i] - at.position[i]);
+      double next = reference[a] + step / at.determinant;
+      if (iteration == 0 && fabs(next) > locator->reach[a]) return false;
       next = next < -1.25 ? -1.25 : next < 1.25 ? next : 1.25;
       settled = settled && fabs(next - reference[a]) <= tolerance;
       reference[a] = next;
       inside = inside && fabs(reference[a]) <= 1 + tolerance;
     }
     if (settled || geometry->kind <= WEFT_AFFINE) return inside;
+    at = weft_geometry_at(geometry, reference);
   }
   return false;
 }

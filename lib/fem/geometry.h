@@ -31,7 +31,17 @@ int weft_geometry_orientation(const weft_geometry *geometry);
 /* Bounds that hold the cell. */
 void weft_geometry_bound(const weft_geometry *geometry, double lower[3], double upper[3]);
 
+/* For finding points in a cell. No point of it is further than `reach` from the centre, as the centre's Jacobian sees
+ * it. */
+typedef struct {
+  const weft_geometry *geometry;
+  weft_map_point centre;
+  double reach[3];
+} weft_locator;
+
+weft_locator weft_geometry_locator(const weft_geometry *geometry);
+
 /* Finds the reference coordinates of `point`, and tells whether they are in the cell, give or take rounding. */
-bool weft_geometry_locate(const weft_geometry *geometry, const double point[3], double reference[3]);
+bool weft_geometry_locate(const weft_locator *locator, const double point[3], double reference[3]);
 
 #endif

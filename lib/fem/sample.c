@@ -58,12 +58,13 @@ static weft_status sample_cell(const weft_cell_view *cell, void *data) {
     end[d] = (int)fmin(size, fmax(0, floor((upper[d] - raster->lower[d]) / step[d] + 0.5)));
   }
   weft_cell_read(cell, s->column, values);
+  const weft_locator locator = weft_geometry_locator(&cell->geometry);
   for (int j = first[1]; j < end[1]; j++)
     for (int i = first[0]; i < end[0]; i++) {
       const double point[3] = {raster->lower[0] + (i + 0.5) * step[0], raster->lower[1] + (j + 0.5) * step[1],
                                raster->z};
       double reference[3];
-      if (weft_geometry_locate(&cell->geometry, point, reference))
+      if (weft_geometry_locate(&locator, point, reference))
         WEFT_TRY(add_pixel(list, j * raster->width + i, evaluate(cell, values, reference)));
     }
   return WEFT_OK;
@@ -136,7 +137,9 @@ static weft_status probe_cell(const weft_cell_view *cell, void *data) {
     bool near = true;
     for (int d = 0; d < cell->space->dimension && near; d++)
       near = fabs(2 * point[d] - lower[d] - upper[d]) <= 1.001 * (upper[d] - lower[d]);
-    if (!near || !weft_geometry_locate(&cell->geometry, point, reference)) continue;
+    if (!near) continue;
+    const weft_locator locator = weft_geometry_locator(&cell->geometry);
+    if (!weft_geometry_locate(&locator, point, reference)) continue;
     for (int column = 0; column < cell->block; column++) {
       weft_cell_read(cell, column, values);
       job->values[i * cell->block + column] = evaluate(cell, values, reference);
