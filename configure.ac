@@ -6,7 +6,8 @@ AC_CONFIG_MACRO_DIR([m4])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects nostdinc no-define tar-ustar -Wall -Wno-portability -Wno-extra-portability])
 AM_SILENT_RULES([yes])
 
-: "${CFLAGS=-O2 -g}"
+dnl Line numbers only: describing the variables of unrolled kernels doubles the time of the build.
+: "${CFLAGS=-O2 -g1}"
 AC_PROG_CC
 AC_CANONICAL_HOST
 LT_INIT([disable-static pic-only])
