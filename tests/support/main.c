@@ -11,6 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <dlfcn.h>
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static weft_context *context;
 static bool wants_context = true;
@@ -102,9 +106,24 @@ static void run_suite(SRunner *runner) {
   if (rank == 0) printf("tally %d %d\n", srunner_ntests_run(runner) - skipped, skipped);
 }
 
+/* Open MPI keeps memory from its start and its end. Telling that by whole stacks would double the tests' time. */
+#ifdef __SANITIZE_ADDRESS__
+static void watch_leaks(bool on) { on ? __lsan_enable() : __lsan_disable(); }
+
+/* Its plug-ins stay loaded, or what they hold would seem lost. */
+__attribute__((visibility("default"))) int dlclose(void *library) {
+  (void)library;
+  return 0;
+}
+#else
+static void watch_leaks(bool on) { (void)on; }
+#endif
+
 int main(int argc, char **argv) {
   int provided = 0;
+  watch_leaks(false);
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  watch_leaks(true);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   SRunner *runner = srunner_create(test_suite());
   const bool runs = start_context();
@@ -112,6 +131,8 @@ int main(int argc, char **argv) {
   if (!runs && rank == 0) printf("skipped: %s\ntally 0 1\n", weft_error_message());
   srunner_free(runner);
   weft_pool_free(&paths);
+  watch_leaks(false);
   MPI_Finalize();
+  watch_leaks(true);
   return EXIT_SUCCESS;
 }
