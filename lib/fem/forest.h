@@ -14,19 +14,33 @@ typedef struct {
   int8_t kind; /* a weft_cell_kind */
 } weft_leaf;
 
+typedef struct {
+  weft_leaf leaf;
+  int rank;
+  weft_global index; /* among all leaves */
+} weft_placed_leaf;
+
+typedef struct {
+  int32_t count;
+  weft_placed_leaf *each;
+} weft_placed_leaves;
+
+/* How a cell hangs, in the terms of weft_hanging_code(). */
+typedef struct {
+  uint8_t child, faces, edges;
+} weft_forest_hanging;
+
 /* The nodes of a rank's cells. The rank owns those below `owned_count`. */
 typedef struct {
   void *lnodes;
   weft_local count, owned_count;
   weft_global first_owned;
-  const weft_local *cell_nodes;          /* where a cell hangs, those of the coarser face or edge */
-  const struct weft_node_claims *claims; /* in place of `lnodes`, from weft_conforming_number() */
-} weft_forest_nodes;
+  const weft_local *cell_nodes; /* where a cell hangs, those of the coarser face or edge */
 
-/* How a cell hangs, in the terms of weft_hanging_code(). */
-typedef struct {
-  int child, faces, edges;
-} weft_forest_hanging;
+  /* In place of `lnodes`, where the nodes were found from vertices. */
+  const struct weft_node_claims *claims;
+  const weft_forest_hanging *hanging; /* of each leaf; NULL if no cell of the mesh is refined */
+} weft_forest_nodes;
 
 /* `trees` is a p4est connectivity and `forest` a p4est. Whatever takes a forest and changes or makes one is collective.
  */
@@ -50,6 +64,9 @@ typedef struct {
   weft_status (*balance)(weft_context *context, void *forest);                /* across vertices */
   void (*partition)(void *forest, const int *weights);                        /* keeps families whole; NULL: even */
   void (*find_ranks)(void *forest, const weft_leaf *leaf, int first_last[2]); /* that have cells overlapping `leaf` */
+
+  /* Other ranks' leaves that touch this rank's, in order. Collective, but it may fail on one rank. */
+  weft_status (*list_ghosts)(void *forest, weft_pool *pool, weft_placed_leaves *ghosts);
 
   weft_forest_nodes (*number)(void *forest, int degree); /* collective */
   weft_forest_hanging (*hanging)(const weft_forest_nodes *nodes, weft_local cell);

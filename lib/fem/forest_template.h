@@ -135,6 +135,21 @@ static void find_ranks(void *forest, const weft_leaf *leaf, int first_last[2]) {
     first_last[end] = p4est_comm_find_owner(forest, leaf->tree, &ends[end], ((p4est_t *)forest)->mpirank);
 }
 
+static weft_status list_ghosts(void *forest, weft_pool *pool, weft_placed_leaves *listed) {
+  p4est_ghost_t *ghosts = p4est_ghost_new(forest, P4EST_CONNECT_FULL);
+  listed->count = (int32_t)ghosts->ghosts.elem_count;
+  listed->each = weft_pool_allocate(pool, (size_t)listed->count, sizeof *listed->each);
+  for (int32_t i = 0, rank = 0; listed->each && i < listed->count; i++) {
+    p4est_quadrant_t *ghost = p4est_quadrant_array_index(&ghosts->ghosts, (size_t)i);
+    while (i >= ghosts->proc_offsets[rank + 1]) rank++;
+    listed->each[i].rank = rank;
+    listed->each[i].index = ((p4est_t *)forest)->global_first_quadrant[rank] + ghost->p.piggy3.local_num;
+    put_leaf(ghost->p.piggy3.which_tree, ghost, 0, &listed->each[i].leaf);
+  }
+  p4est_ghost_destroy(ghosts);
+  return listed->each ? WEFT_OK : WEFT_ERROR_MEMORY;
+}
+
 static weft_forest_nodes number(void *forest, int degree) {
   p4est_ghost_t *ghosts = p4est_ghost_new(forest, P4EST_CONNECT_FULL);
   p4est_lnodes_t *nodes = p4est_lnodes_new(forest, ghosts, degree);
@@ -144,7 +159,6 @@ static weft_forest_nodes number(void *forest, int degree) {
 }
 
 static weft_forest_hanging hanging(const weft_forest_nodes *nodes, weft_local cell) {
-  if (!nodes->lnodes) return (weft_forest_hanging){0};
   const int code = (uint16_t)((const p4est_lnodes_t *)nodes->lnodes)->face_code[cell], mask = P4EST_CHILDREN - 1;
   return (weft_forest_hanging){code & mask, code >> P4EST_DIM & mask, code >> 2 * P4EST_DIM & mask};
 }
@@ -158,6 +172,6 @@ static void share(const weft_forest_nodes *nodes, weft_global *values) {
 static void destroy_nodes(weft_forest_nodes *nodes) { p4est_lnodes_destroy(nodes->lnodes); }
 
 const weft_forest_methods FOREST_METHODS = {
-    P4EST_QMAXLEVEL, make_brick, make_trees,       destroy_trees, brick_origin, is_boundary, make_forest,
-    destroy_forest,  leaf_count, total_leaf_count, get_leaves,    adapt,        balance,     partition,
-    find_ranks,      number,     hanging,          share,         destroy_nodes};
+    P4EST_QMAXLEVEL, make_brick,  make_trees,       destroy_trees, brick_origin, is_boundary,  make_forest,
+    destroy_forest,  leaf_count,  total_leaf_count, get_leaves,    adapt,        balance,      partition,
+    find_ranks,      list_ghosts, number,           hanging,       share,        destroy_nodes};

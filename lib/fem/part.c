@@ -4,6 +4,7 @@
 #include "codelets/element/constraints.h"
 #include "lib/fem/cell.h"
 #include "lib/fem/gpu_nodes.h"
+#include "lib/fem/nodes.h"
 #include "lib/runtime/parallel.h"
 #include "lib/runtime/submit.h"
 
@@ -28,7 +29,7 @@ static const weft_local *nodes_of(const builder *b, weft_local leaf) {
 }
 
 static int32_t hanging_code(const builder *b, weft_local leaf) {
-  const weft_forest_hanging hanging = b->space->mesh->coarse->methods->hanging(&b->rank->nodes, leaf);
+  const weft_forest_hanging hanging = weft_nodes_hanging(b->space->mesh, &b->rank->nodes, leaf);
   return weft_hanging_code(b->space->dimension, hanging.child, hanging.faces, hanging.edges);
 }
 

@@ -1,5 +1,4 @@
-/* Vertices, edges and faces are the same at any degree, so p4est need not find them again: that takes it up to 20 us a
- * cell. */
+/* Vertices, edges and faces are the same at any degree, so they need not be found again. */
 #include "lib/fem/picks.h"
 
 #include "lib/fem/slots.h"
@@ -66,6 +65,7 @@ weft_status weft_picks_find(const weft_space *space, const weft_space *higher, w
   for (weft_local word = 1; word < words; word++)
     picks->before[word] = picks->before[word - 1] + __builtin_popcountll(picks->bits[word - 1]);
   *nodes = (weft_forest_nodes){from->lnodes, weft_picks_below(picks, from->count),
-                               weft_picks_below(picks, from->owned_count), .cell_nodes = p.cell_nodes};
+                               weft_picks_below(picks, from->owned_count), .cell_nodes = p.cell_nodes,
+                               .hanging = from->hanging};
   return weft_parallel_runs(space->context, leaves, WEFT_SLOTS_IN_RUN, renumber, &p);
 }

@@ -1,5 +1,5 @@
 /* Spaces: cuts a rank's cells into parts, and numbers the nodes over all ranks. */
-#include "lib/fem/conforming.h"
+#include "lib/fem/nodes.h"
 #include "lib/fem/part.h"
 #include "lib/fem/picks.h"
 #include "lib/fem/work.h"
@@ -107,10 +107,7 @@ static weft_status share_indices(const weft_space *space, numbering *n) {
   for (weft_local i = 0; n->higher && i < nodes->owned_count; i++)
     if (weft_picks_have(&n->picks, i)) n->higher_global[i] = n->global[weft_picks_below(&n->picks, i)];
   weft_global *indices = n->higher ? n->higher_global : n->global;
-  if (nodes->lnodes)
-    space->mesh->coarse->methods->share(nodes, indices);
-  else
-    WEFT_TRY(weft_conforming_share(space->context, nodes, indices));
+  WEFT_TRY(weft_nodes_share(space->mesh, nodes, indices));
   for (weft_local i = nodes->owned_count; n->higher && i < nodes->count; i++)
     if (weft_picks_have(&n->picks, i)) n->global[weft_picks_below(&n->picks, i)] = n->higher_global[i];
   return WEFT_OK;
@@ -160,11 +157,7 @@ weft_status weft_space_begin(weft_mesh *mesh, int degree, weft_space **space) {
   WEFT_TRY_ALL(mesh->coarse->context, check_size(mesh, degree));
   WEFT_TRY(weft_ranks_check_same(mesh->coarse->comm, "a space's degree", degree));
   WEFT_TRY(allocate(mesh, degree, space));
-  weft_status status = WEFT_OK;
-  if (weft_mesh_is_conforming(mesh))
-    status = weft_conforming_number(mesh, degree, &(*space)->pool, &(*space)->forest_nodes);
-  else
-    (*space)->forest_nodes = mesh->coarse->methods->number(mesh->forest, degree);
+  const weft_status status = weft_nodes_find(mesh, degree, &(*space)->pool, &(*space)->forest_nodes);
   if (status == WEFT_OK) return WEFT_OK;
   weft_space_destroy(*space);
   *space = NULL;
@@ -203,7 +196,7 @@ void weft_space_destroy(weft_space *space) {
     weft_buffer_destroy(&space->parts[part].data);
     weft_pool_free(&space->parts[part].pool);
   }
-  if (space->forest_nodes.lnodes) space->mesh->coarse->methods->destroy_nodes(&space->forest_nodes);
+  weft_nodes_destroy(space->mesh, &space->forest_nodes);
   weft_layout_destroy(space->layout);
   weft_pool_free(&space->pool);
   free(space);

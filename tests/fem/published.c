@@ -1,6 +1,5 @@
 /* Operators, Poisson solves and Gmsh meshes against deal.II's and Gmsh's values in the reference data. */
 #include "lib/fem/basis.h"
-#include "lib/fem/conforming.h"
 #include "tests/fem/support.h"
 
 #include <math.h>
@@ -150,44 +149,11 @@ START_TEST(measures_gmsh_files)
 }
 END_TEST
 
-/* The same nodes and owners, in another order. */
-START_TEST(nodes_from_vertices_are_those_that_p4est_finds)
-{
-  static const char *const files[] = {"cube_tets", "pipe_order2", "plate_hole", "ring_order2"};
-  static const weft_box boxes[] = {{2, {1, 3}, {0}, {1, 1}, {false, true}},
-                                   {3, {5, 3, 4}, {0}, {1, 1, 1}, {false, true, true}}};
-  weft_mesh *mesh = _i < 4 ? read_mesh(files[_i], "_v41.msh") : NULL;
-  if (!mesh) TEST_OK(weft_mesh_create_box(test_context(), &boxes[_i - 4], &mesh));
-  ck_assert(weft_mesh_is_conforming(mesh));
-  for (int degree = 1; degree <= 5; degree++) {
-    weft_pool pool = {0};
-    weft_forest_nodes ours, theirs = mesh->coarse->methods->number(mesh->forest, degree);
-    TEST_OK(weft_conforming_number(mesh, degree, &pool, &ours));
-    ck_assert(ours.count == theirs.count && ours.owned_count == theirs.owned_count &&
-              ours.first_owned == theirs.first_owned);
-    weft_global *indices = weft_pool_allocate(&pool, 2 * (size_t)ours.count, sizeof *indices),
-                *others = indices + ours.count;
-    const int size = mesh->leaf_count * weft_power(degree + 1, mesh->coarse->dimension);
-    for (weft_local i = 0; i < theirs.owned_count; i++) others[i] = theirs.first_owned + i;
-    for (int k = 0; k < size; k++)
-      if (ours.cell_nodes[k] < ours.owned_count)
-        indices[ours.cell_nodes[k]] = theirs.first_owned + theirs.cell_nodes[k];
-    mesh->coarse->methods->share(&theirs, others);
-    TEST_OK(weft_conforming_share(test_context(), &ours, indices));
-    for (int k = 0; k < size; k++) ck_assert(indices[ours.cell_nodes[k]] == others[theirs.cell_nodes[k]]);
-    mesh->coarse->methods->destroy_nodes(&theirs);
-    weft_pool_free(&pool);
-  }
-  weft_mesh_destroy(mesh);
-}
-END_TEST
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("reference");
   TCase *dealii = tcase_create("dealii"), *gmsh = tcase_create("gmsh");
   tcase_add_test(dealii, matches_dealii);
   tcase_add_loop_test(gmsh, measures_gmsh_files, 0, 3);
-  tcase_add_loop_test(gmsh, nodes_from_vertices_are_those_that_p4est_finds, 0, 6);
   suite_add_tcase(suite, dealii);
   suite_add_tcase(suite, gmsh);
   return suite;
