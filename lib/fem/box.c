@@ -32,14 +32,14 @@ static weft_status check_size(weft_context *context, const weft_box *box, int le
   return weft_mesh_check_memory(trees * BYTES_A_TREE + share * BYTES_A_CELL, "the box");
 }
 
-/* For a box whose cells are trees. Two cells that are joined at both ends cannot be told apart by their vertices. */
-static weft_status list_vertices(weft_coarse_mesh *coarse) {
+/* Trees that are joined at both ends cannot be told apart by their vertices. */
+static weft_status list_vertices(weft_coarse_mesh *coarse, const int counts[3]) {
   const weft_box *box = &coarse->box;
   const int dimension = box->dimension == 2 ? 2 : 3;
   int sides[3] = {1, 1, 1};
   for (int d = 0; d < dimension; d++) {
-    if (coarse->base_level > 0 || (box->periodic[d] && box->cells[d] == 2)) return WEFT_OK;
-    sides[d] = box->cells[d] + !box->periodic[d];
+    if (box->periodic[d] && counts[d] <= 2) return WEFT_OK;
+    sides[d] = counts[d] + !box->periodic[d];
   }
   int32_t *vertices = NULL;
   WEFT_NEW(&coarse->pool, vertices, coarse->tree_count << dimension);
@@ -69,7 +69,7 @@ static weft_status make_box(weft_coarse_mesh *coarse, const weft_box *box, weft_
   coarse->order = box->curved ? 2 : 1;
   coarse->boundary_count = 2 * box->dimension;
   coarse->boundary_names = names;
-  WEFT_TRY_ALL(coarse->context, list_vertices(coarse));
+  WEFT_TRY_ALL(coarse->context, list_vertices(coarse, counts));
   return weft_mesh_wrap(coarse, coarse->methods->make_forest(coarse->comm, coarse->trees, level), mesh);
 }
 

@@ -41,33 +41,29 @@ typedef struct {
 } numberer;
 
 /* Whether the cell of `other`, a place in the patch's vertices, has the piece from `corner` of `own` too. */
-static bool find_piece(const numberer *n, const int32_t *own, int corner, int axes, uint32_t other, piece *found) {
+static inline bool find_piece(const numberer *n, const int32_t *own, int corner, int axes, uint32_t other,
+                              piece *found) {
   const int dimension = n->patch.dimension;
   const int32_t *vertices = n->patch.vertices;
+  const int32_t beside[3] = {vertices[other ^ 1], vertices[other ^ 2], dimension == 3 ? vertices[other ^ 4] : -1};
   int other_axes = 0;
   *found = (piece){(int32_t)(other >> dimension)};
-  for (int axis = 0; axis < dimension; axis++) {
-    found->first += (int)(other >> axis & 1) * n->degree * n->strides[axis];
-    if (!(axes >> axis & 1)) continue;
-    int along = 0;
-    while (along < dimension && vertices[other ^ 1 << along] != own[corner ^ 1 << axis]) along++;
-    if (along == dimension) return false;
+  for (int rest = axes; rest; rest &= rest - 1) {
+    const int axis = __builtin_ctz((unsigned)rest), next = own[corner ^ 1 << axis];
+    if (beside[0] != next && beside[1] != next && beside[2] != next) return false;
+    const int along = (beside[1] == next) + 2 * (beside[2] == next);
     found->steps[axis] = other >> along & 1 ? -n->strides[along] : n->strides[along];
     other_axes |= 1 << along;
   }
+  for (int axis = 0; axis < dimension; axis++) found->first += (int)(other >> axis & 1) * n->degree * n->strides[axis];
   return vertices[other ^ other_axes] == own[corner ^ axes];
 }
 
-static bool find_first(const numberer *n, const int32_t *own, int corner, int axes, piece *found) {
-  const weft_patch *patch = &n->patch;
-  for (uint32_t i = patch->starts[own[corner]]; i < patch->starts[own[corner] + 1]; i++)
-    if (find_piece(n, own, corner, axes, patch->uses[i], found)) return true;
-  return false;
-}
-
-static weft_local *node_in(const numberer *n, const piece *p, const int at[3]) {
-  return n->cell_nodes + (size_t)p->cell * n->strides[3] + p->first + at[0] * p->steps[0] + at[1] * p->steps[1] +
-         at[2] * p->steps[2];
+static piece first_with_piece(const numberer *n, const int32_t *own, int corner, int axes) {
+  piece found;
+  const uint32_t *other = n->patch.uses + n->patch.starts[own[corner]];
+  while (!find_piece(n, own, corner, axes, *other, &found)) other++;
+  return found;
 }
 
 static weft_status add_node(numberer *n, int32_t cell, weft_local *node) {
@@ -83,20 +79,23 @@ static weft_status add_node(numberer *n, int32_t cell, weft_local *node) {
   return WEFT_OK;
 }
 
-/* Those within the piece, without its ends. The `vertices` are those of the cell at `use`, or of its parent. */
-static weft_status number_piece(numberer *n, uint32_t use, int axes, const int32_t *vertices) {
-  const int all = (1 << n->patch.dimension) - 1, corner = (int)use & all;
-  piece own, owner;
-  find_piece(n, n->patch.vertices + (use - corner), corner, axes, use, &own);
-  if (axes == all || !find_first(n, vertices + (use - corner), corner, axes, &owner)) owner = own;
-  int ends[3], at[3];
-  for (int axis = 0; axis < 3; axis++) ends[axis] = axes >> axis & 1 ? n->degree : 2;
-  for (at[2] = 1; at[2] < ends[2]; at[2]++)
-    for (at[1] = 1; at[1] < ends[1]; at[1]++)
-      for (at[0] = 1; at[0] < ends[0]; at[0]++) {
-        weft_local *node = node_in(n, &owner, at);
+/* Those within the piece, without its ends. The `vertices` are those of the cell, or of its parent. */
+static weft_status number_piece(numberer *n, int32_t cell, int corner, int axes, const int32_t *vertices) {
+  piece own = {cell};
+  int counts[3] = {1, 1, 1};
+  for (int axis = 0; axis < n->patch.dimension; axis++) {
+    own.first += (corner >> axis & 1) * n->degree * n->strides[axis];
+    if (axes >> axis & 1) own.steps[axis] = n->strides[axis], counts[axis] = n->degree - 1;
+  }
+  const piece owner = axes == (1 << n->patch.dimension) - 1 ? own : first_with_piece(n, vertices, corner, axes);
+  weft_local *from = n->cell_nodes + (size_t)owner.cell * n->strides[3] + owner.first;
+  weft_local *to = n->cell_nodes + (size_t)cell * n->strides[3] + own.first;
+  for (int k = 1; k <= counts[2]; k++)
+    for (int j = 1; j <= counts[1]; j++)
+      for (int i = 1; i <= counts[0]; i++) {
+        weft_local *node = from + (i * owner.steps[0] + j * owner.steps[1] + k * owner.steps[2]);
         if (*node == 0) WEFT_TRY(add_node(n, owner.cell, node));
-        *node_in(n, &own, at) = *node;
+        to[i * own.steps[0] + j * own.steps[1] + k * own.steps[2]] = *node;
       }
   return WEFT_OK;
 }
@@ -128,13 +127,15 @@ static weft_status number_cells(numberer *n, weft_forest_hanging *codes) {
   const weft_patch *patch = &n->patch;
   const int corners = 1 << patch->dimension;
   for (weft_local leaf = 0; leaf < n->leaf_count; leaf++) {
-    const weft_forest_hanging hanging = find_hanging(n, patch->first_own + leaf);
+    const int32_t cell = patch->first_own + leaf;
+    const weft_forest_hanging hanging = find_hanging(n, cell);
     if (codes) codes[leaf] = hanging;
     for (int corner = 0; corner < corners; corner++)
-      for (int axes = 0; axes < (n->degree > 1 ? corners : 1); axes++)
-        if ((corner & axes) == 0)
-          WEFT_TRY(number_piece(n, (uint32_t)(patch->first_own + leaf) * corners + corner, axes,
-                                hangs(hanging, corner, axes) ? patch->parents : patch->vertices));
+      for (int axes = 0; axes < (n->degree > 1 ? corners : 1); axes++) {
+        if (corner & axes) continue;
+        const int32_t *vertices = hangs(hanging, corner, axes) ? patch->parents : patch->vertices;
+        WEFT_TRY(number_piece(n, cell, corner, axes, vertices + (size_t)cell * corners));
+      }
   }
   return WEFT_OK;
 }

@@ -1,5 +1,5 @@
-/* Numbers the nodes of a rank's cells. p4est does that for boxes of few trees. It takes 40 us for each tree, so the
- * nodes of a file's mesh, or of a box with an odd count, are found from their vertices. */
+/* Numbers the nodes of a rank's cells, from their vertices. p4est takes half as long again, and 40 us more for each
+ * tree. It is asked only where vertices do not tell how trees meet: in a box that is periodic across one or two. */
 #ifndef WEFT_FEM_NODES_H
 #define WEFT_FEM_NODES_H
 
