@@ -4,8 +4,9 @@
 
 #include "lib/comm/route.h"
 
+typedef uint64_t weft_sort_key(const void *record);
+
 /* Leaves `records` pointing at a sorted copy in `pool`, unless they are in order already. */
-weft_status weft_sort_records(weft_pool *pool, size_t record_size, uint64_t (*key)(const void *record),
-                              weft_records *records);
+weft_status weft_sort_records(weft_pool *pool, size_t record_size, weft_sort_key *key, weft_records *records);
 
 #endif

@@ -32,8 +32,8 @@ static weft_status name_middle(namer *n, int32_t *middle, int axes) {
     const weft_global pair = a < b ? a << 32 | b : b << 32 | a;
     if (pair < name) name = pair;
   }
-  WEFT_TRY(weft_reach_add(&n->middles, name));
-  *middle = n->topology->vertex_count + weft_reach_find(&n->middles, name);
+  WEFT_TRY(weft_reach_place(&n->middles, name, middle));
+  *middle += n->topology->vertex_count;
   return WEFT_OK;
 }
 

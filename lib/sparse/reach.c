@@ -35,12 +35,14 @@ static weft_status grow(weft_reach *reach) {
   return WEFT_OK;
 }
 
-weft_status weft_reach_add(weft_reach *reach, weft_global index) {
+weft_status weft_reach_place(weft_reach *reach, weft_global index, weft_local *place) {
   if (!reach->table || reach->ghost_count == 1 << (reach->bits - 1)) WEFT_TRY(grow(reach));
   weft_local *cell = cell_of(reach, index);
-  if (*cell) return WEFT_OK;
-  reach->ghosts[reach->ghost_count++] = index;
-  *cell = reach->ghost_count;
+  if (!*cell) {
+    reach->ghosts[reach->ghost_count++] = index;
+    *cell = reach->ghost_count;
+  }
+  *place = *cell - 1;
   return WEFT_OK;
 }
 

@@ -25,8 +25,12 @@ static inline bool weft_reach_owns(const weft_reach *reach, weft_global index) {
 /* The place of `index` among the ghosts, or -1. */
 weft_local weft_reach_find(const weft_reach *reach, weft_global index);
 
-/* Appends `index` to the ghosts, unless it is one. */
-weft_status weft_reach_add(weft_reach *reach, weft_global index);
+/* Appends `index` to the ghosts, unless it is one, and gives its place. */
+weft_status weft_reach_place(weft_reach *reach, weft_global index, weft_local *place);
+
+static inline weft_status weft_reach_add(weft_reach *reach, weft_global index) {
+  return weft_reach_place(reach, index, &(weft_local){0});
+}
 
 void weft_reach_sort(weft_reach *reach);
 void weft_reach_free(weft_reach *reach);

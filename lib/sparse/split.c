@@ -19,6 +19,7 @@ typedef struct {
   weft_pool column_pool, kind_pool;
   weft_local *columns; /* among the part's own */
   uint8_t *kinds;
+  weft_global *places; /* from list_ghosts() */
 } splitter;
 
 typedef struct {
@@ -109,14 +110,21 @@ static weft_status read_rows(void *data, int64_t first_row, int64_t end_row) {
   return WEFT_OK;
 }
 
-static weft_status list_ghosts(const splitter *s) {
-  const int64_t *ghost_starts = s->part->blocks[WEFT_GHOST_SIDE].starts;
+/* Leaves each ghost's value with a first number in `columns`, and its place among the sorted ghosts in `places`. */
+static weft_status list_ghosts(splitter *s) {
+  const int64_t *ghost_starts = s->part->blocks[WEFT_GHOST_SIDE].starts, end = s->starts[s->rows->row_count];
+  weft_reach *reach = &s->rows->columns;
   for (weft_local row = 0; row < s->rows->row_count; row++)
     for (int64_t value = s->starts[row]; value < s->starts[row + 1] && ghost_starts[row + 1] > ghost_starts[row];
-         value++)
+         value++) {
+      weft_matrix_prefetch(s->matrix, value, end, s->pattern->columns, s->pattern->stride * sizeof(weft_global));
       if (s->kinds[value - s->starts[0]] == WEFT_VALUE_GHOST)
-        WEFT_TRY(weft_reach_add(&s->rows->columns, column_of(s, value)));
-  weft_reach_sort(&s->rows->columns);
+        WEFT_TRY(weft_reach_place(reach, column_of(s, value), &s->columns[value - s->starts[0]]));
+    }
+  WEFT_NEW(&s->column_pool, s->places, reach->ghost_count);
+  for (weft_local g = 0; g < reach->ghost_count; g++) s->places[g] = reach->ghosts[g];
+  weft_reach_sort(reach);
+  for (weft_local g = 0; g < reach->ghost_count; g++) s->places[g] = weft_reach_find(reach, s->places[g]);
   return WEFT_OK;
 }
 
@@ -128,6 +136,10 @@ static weft_status deal_columns(void *data, int64_t first_row, int64_t end_row) 
   for (int64_t i = s->starts[first_row] - s->starts[0], end = s->starts[end_row] - s->starts[0]; i < end; i++) {
     if (s->kinds[i] == 0) *owned++ = s->columns[i];
     if (s->kinds[i] != WEFT_VALUE_GHOST) continue;
+    if (s->places) {
+      *ghost++ = (weft_local)s->places[s->columns[i]];
+      continue;
+    }
     const weft_global column = column_of(s, s->starts[0] + i);
     *ghost = weft_reach_find(&s->rows->columns, column);
     WEFT_CHECK(*ghost++ >= 0, WEFT_ERROR_ARGUMENT, "the layout has no ghost of column %" PRId64, column);
