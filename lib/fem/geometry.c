@@ -16,57 +16,84 @@
 #include <math.h>
 #include <string.h>
 
-/* The place among the terms of entry `n` of a tensor that has 2 or 3 powers a direction. */
-static int term_of(int dimension, int size, int n) {
-  return dimension * (size == 2 ? weft_map_term(dimension, n % 2, n / 2 % 2, n / 4)
-                                : weft_map_term(dimension, n % 3, n / 3 % 3, n / 9));
+typedef struct {
+  double rows[3][3];
+} matrix;
+
+/* In the inline functions, `dimension` and `size`, the 2 or 3 powers a direction, are constants. */
+
+/* The place among the terms of entry `n` of a tensor of powers. */
+WEFT_INLINE int term_of(int dimension, int size, int n) {
+  return dimension * weft_map_term(dimension, n % size, n / size % size, n / size / size);
 }
 
-static void classify(weft_geometry *geometry, double rounding) {
-  const int dimension = geometry->dimension;
+/* Applies a matrix along each direction of a tensor that is stored as terms are. */
+WEFT_INLINE void transform(int dimension, int size, const matrix *const matrices[3], double *terms) {
+  const int count = dimension == 2 ? size * size : size * size * size, steps[] = {1, size, size * size};
+  WEFT_UNROLL
+  for (int d = 0; d < dimension; d++) {
+    WEFT_UNROLL
+    for (int n = 0; n < count; n++)
+      for (int c = 0; c < dimension && n / steps[d] % size == 0; c++) {
+        double line[3] = {0};
+        WEFT_UNROLL
+        for (int k = 0; k < size * size; k++)
+          line[k / size] +=
+              matrices[d]->rows[k / size][k % size] * terms[term_of(dimension, size, n + k % size * steps[d]) + c];
+        WEFT_UNROLL
+        for (int i = 0; i < size; i++) terms[term_of(dimension, size, n + i * steps[d]) + c] = line[i];
+      }
+  }
+}
+
+WEFT_INLINE void classify(int dimension, int count, weft_geometry *geometry, double rounding) {
   geometry->kind = WEFT_CARTESIAN;
-  for (int k = dimension; k < weft_map_size(dimension, WEFT_CURVED); k++) {
+  for (int k = dimension; k < count; k++) {
     if (fabs(geometry->terms[k]) <= rounding) continue;
     if (k % (dimension + 1) != dimension) geometry->kind = geometry->kind > WEFT_AFFINE ? geometry->kind : WEFT_AFFINE;
     while (k >= weft_map_size(dimension, geometry->kind)) geometry->kind++;
   }
-  for (int k = dimension; k < WEFT_MAX_MAP; k++)
+  for (int k = dimension; k < count; k++)
     if (k >= weft_map_size(dimension, geometry->kind) ||
         (geometry->kind == WEFT_CARTESIAN && k % (dimension + 1) != dimension))
       geometry->terms[k] = 0;
 }
 
-void weft_geometry_fit(int dimension, int order, const double *nodes, weft_geometry *geometry) {
-  static const weft_line_matrix powers[] = {{2, 2, {0.5, 0.5, -0.5, 0.5}},
-                                            {3, 3, {0, 1, 0, -0.5, 0, 0.5, 0.5, -1, 0.5}}};
-  const int count = weft_power(order + 1, dimension);
-  double largest = 0, values[WEFT_CUBE];
+WEFT_INLINE void fit(int dimension, int size, const double *nodes, weft_geometry *geometry) {
+  static const matrix powers[] = {{{{0.5, 0.5}, {-0.5, 0.5}}}, {{{0, 1, 0}, {-0.5, 0, 0.5}, {0.5, -1, 0.5}}}};
+  const int count = dimension == 2 ? size * size : size * size * size;
+  double largest = 0;
   *geometry = (weft_geometry){dimension};
-  for (int c = 0; c < dimension; c++) {
-    for (int n = 0; n < count; n++) {
-      values[n] = nodes[3 * n + c];
-      largest = fabs(values[n]) > largest ? fabs(values[n]) : largest;
+  WEFT_UNROLL
+  for (int n = 0; n < count; n++)
+    for (int c = 0; c < dimension; c++) {
+      geometry->terms[term_of(dimension, size, n) + c] = nodes[3 * n + c];
+      largest = fabs(nodes[3 * n + c]) > largest ? fabs(nodes[3 * n + c]) : largest;
     }
-    weft_tensor_apply_all(dimension, &powers[order - 1], false, values);
-    for (int n = 0; n < count; n++) geometry->terms[term_of(dimension, order + 1, n) + c] = values[n];
-  }
-  classify(geometry, 2 * order * order * DBL_EPSILON * largest);
+  const matrix *const same = &powers[size - 2];
+  transform(dimension, size, (const matrix *const[]){same, same, same}, geometry->terms);
+  classify(dimension, count * dimension, geometry, 2 * (size - 1) * (size - 1) * DBL_EPSILON * largest);
 }
 
-void weft_geometry_restrict(weft_geometry *geometry, const double centre[3], double half) {
-  const int dimension = geometry->dimension, size = geometry->kind == WEFT_CURVED ? 3 : 2;
-  weft_line_matrix shifts[3];
-  for (int d = 0; d < dimension; d++) {
+__attribute__((flatten)) void weft_geometry_fit(int dimension, int order, const double *nodes,
+                                                weft_geometry *geometry) {
+  if (order == 1)
+    dimension == 2 ? fit(2, 2, nodes, geometry) : fit(3, 2, nodes, geometry);
+  else
+    dimension == 2 ? fit(2, 3, nodes, geometry) : fit(3, 3, nodes, geometry);
+}
+
+__attribute__((flatten)) void weft_geometry_restrict(weft_geometry *geometry, const double centre[3], double half) {
+  matrix shifts[3];
+  for (int d = 0; d < 3; d++) {
     const double c = centre[d];
-    shifts[d] = size == 2 ? (weft_line_matrix){2, 2, {1, c, 0, half}}
-                          : (weft_line_matrix){3, 3, {1, c, c * c, 0, half, 2 * c * half, 0, 0, half * half}};
+    shifts[d] = (matrix){{{1, c, c * c}, {0, half, 2 * c * half}, {0, 0, half * half}}};
   }
-  double values[WEFT_CUBE];
-  for (int c = 0; c < dimension; c++) {
-    for (int n = 0; n < weft_power(size, dimension); n++) values[n] = geometry->terms[term_of(dimension, size, n) + c];
-    weft_tensor_apply(dimension, (const weft_line_matrix *const[]){&shifts[0], &shifts[1], &shifts[2]}, false, values);
-    for (int n = 0; n < weft_power(size, dimension); n++) geometry->terms[term_of(dimension, size, n) + c] = values[n];
-  }
+  const matrix *const each[] = {&shifts[0], &shifts[1], &shifts[2]};
+  if (geometry->kind == WEFT_CURVED)
+    geometry->dimension == 2 ? transform(2, 3, each, geometry->terms) : transform(3, 3, each, geometry->terms);
+  else
+    geometry->dimension == 2 ? transform(2, 2, each, geometry->terms) : transform(3, 2, each, geometry->terms);
 }
 
 WEFT_INLINE weft_map_point evaluate(int dimension, weft_cell_kind kind, const double *terms,
