@@ -15,7 +15,7 @@ typedef struct {
 
 /* What reading `place` as well would cost: 2 for another pass, 1 for a conflict that another one hides, or for leaving
  * out a read that others make, since those that leave it out should keep together. */
-static int cost_of(banks *b, int operand, uint32_t place, bool take) {
+static inline int cost_of(banks *b, int operand, uint32_t place, bool take) {
   const uint32_t usual = operand == SCALE ? WEFT_SLOT_ONE : WEFT_SLOT_ZERO;
   if (place == usual << WEFT_SLOT_SHIFT) return b->deepest[operand] > 0;
   const int bank = (int)(place >> WEFT_SLOT_SHIFT) & (b->together - 1), count = b->counts[operand][bank];
@@ -27,11 +27,11 @@ static int cost_of(banks *b, int operand, uint32_t place, bool take) {
   return cost;
 }
 
-/* With `take`, also swaps factors where that is cheaper, and notes the reads. */
-static int cost_of_operation(banks *b, weft_operation *o, bool take) {
+/* Stops counting at `limit`. With `take`, also swaps factors where that is cheaper, and notes the reads. */
+static inline __attribute__((always_inline)) int cost_of_operation(banks *b, weft_operation *o, int limit, bool take) {
   int cost = cost_of(b, TARGET, o->target, take) + cost_of(b, SOURCE, o->scale & WEFT_FRESH ? 0 : o->target, take) +
              cost_of(b, SCALE, o->scale & WEFT_SLOT_MASK, take);
-  for (int k = 0, left = FIRST_FACTOR; k < 3; k++, left += 2) {
+  for (int k = 0, left = FIRST_FACTOR; k < 3 && cost < limit; k++, left += 2) {
     const int straight = cost_of(b, left, o->a[k], false) + cost_of(b, left + 1, o->b[k], false);
     const int crossed = cost_of(b, left, o->b[k], false) + cost_of(b, left + 1, o->a[k], false);
     cost += crossed < straight ? crossed : straight;
@@ -49,13 +49,13 @@ void weft_spread_over_banks(weft_operation *round, int count, int together) {
     if (i % together == 0) b = (banks){.together = together};
     int best = i, least = INT_MAX;
     for (int j = i; j < count && j < i + CANDIDATES && least > 0; j++) {
-      const int cost = cost_of_operation(&b, &round[j], false);
+      const int cost = cost_of_operation(&b, &round[j], least, false);
       if (cost < least) best = j;
       if (cost < least) least = cost;
     }
     const weft_operation chosen = round[best];
     round[best] = round[i];
     round[i] = chosen;
-    cost_of_operation(&b, &round[i], true);
+    cost_of_operation(&b, &round[i], INT_MAX, true);
   }
 }
