@@ -23,16 +23,17 @@ static weft_status read_marks(const weft_mesh *mesh, const weft_mark *marks, wef
   return weft_mesh_check_memory(count * BYTES_A_CELL, "adapting the mesh");
 }
 
-/* NULL stands for marks that keep every cell, and for even weights. */
-static weft_status derive(const weft_mesh *mesh, const weft_mark *marks, const int *weights, weft_mesh **made) {
+/* A rank without cells may have NULL for either array, so `adapts` tells which one counts. */
+static weft_status derive(const weft_mesh *mesh, bool adapts, const weft_mark *marks, const int *weights,
+                          weft_mesh **made) {
   weft_coarse_mesh *coarse = mesh->coarse;
   weft_pool pool = {0};
   int8_t *checked = NULL;
   weft_status status = weft_agree(coarse->context, read_marks(mesh, marks, &pool, &checked));
-  void *forest = status == WEFT_OK ? coarse->methods->adapt(mesh->forest, weights ? NULL : checked) : NULL;
+  void *forest = status == WEFT_OK ? coarse->methods->adapt(mesh->forest, adapts ? checked : NULL) : NULL;
   weft_pool_free(&pool);
   WEFT_TRY(status);
-  if (!weights) status = coarse->methods->balance(coarse->context, forest);
+  if (adapts) status = coarse->methods->balance(coarse->context, forest);
   if (status != WEFT_OK) coarse->methods->destroy_forest(forest);
   WEFT_TRY(status);
   coarse->methods->partition(forest, weights);
@@ -48,7 +49,7 @@ weft_status weft_mesh_adapt(const weft_mesh *mesh, const weft_mark *marks, weft_
   WEFT_REQUIRE(mesh);
   WEFT_REQUIRE(adapted);
   WEFT_TRY_ALL(mesh->coarse->context, check_given(mesh, marks, "marks"));
-  return derive(mesh, marks, NULL, adapted);
+  return derive(mesh, true, marks, NULL, adapted);
 }
 
 static weft_status check_weights(const weft_mesh *mesh, const int *weights) {
@@ -62,5 +63,5 @@ weft_status weft_mesh_repartition(const weft_mesh *mesh, const int *weights, wef
   WEFT_REQUIRE(mesh);
   WEFT_REQUIRE(moved);
   WEFT_TRY_ALL(mesh->coarse->context, check_weights(mesh, weights));
-  return derive(mesh, NULL, weights, moved);
+  return derive(mesh, false, NULL, weights, moved);
 }

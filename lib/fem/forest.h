@@ -39,7 +39,7 @@ typedef struct {
 
   /* In place of `lnodes`, where the nodes were found from vertices. */
   const struct weft_node_claims *claims;
-  const weft_forest_hanging *hanging; /* of each leaf; NULL if no cell of the mesh is refined */
+  const weft_forest_hanging *hanging; /* of each leaf; NULL if every leaf is a tree */
 } weft_forest_nodes;
 
 /* `trees` is a p4est connectivity and `forest` a p4est. Whatever takes a forest and changes or makes one is collective.

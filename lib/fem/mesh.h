@@ -72,7 +72,7 @@ enum { WEFT_CELLS_A_RUN = 1024 };
 /* Fails unless p4est will get about `bytes` for `what`: it would abort. */
 weft_status weft_mesh_check_memory(double bytes, const char *what);
 
-/* Fails unless p4est can number the rank's nodes at this degree. */
+/* Fails unless the rank's nodes can be numbered at this degree. */
 weft_status weft_mesh_check_numbering(const weft_mesh *mesh, int degree);
 
 #endif

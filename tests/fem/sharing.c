@@ -41,6 +41,21 @@ START_TEST(threads_lose_no_sum)
 }
 END_TEST
 
+START_TEST(a_rank_without_cells_needs_no_weights)
+{
+  weft_context *context = NULL;
+  TEST_OK(weft_init(MPI_COMM_WORLD, NULL, &context));
+  const weft_box box = unit_box(2, 1);
+  weft_mesh *mesh = NULL, *moved = NULL;
+  TEST_OK(weft_mesh_create_box(context, &box, &mesh));
+  TEST_OK(weft_mesh_repartition(mesh, weft_mesh_local_cell_count(mesh) ? (int[]){3} : NULL, &moved));
+  ck_assert_int_eq(weft_mesh_cell_count(moved), 1);
+  weft_mesh_destroy(moved);
+  weft_mesh_destroy(mesh);
+  TEST_OK(weft_finalize(context));
+}
+END_TEST
+
 static weft_mark refine_in_stripes(const weft_mesh_cell *cell, void *data) {
   (void)data;
   return cell->centre[2] < 0.5 && (int)(12 * cell->centre[0]) % 2 ? WEFT_REFINE : WEFT_KEEP;
@@ -87,6 +102,7 @@ Suite *test_suite(void) {
   TCase *tests = tcase_create("sharing");
   test_without_context();
   tcase_add_loop_test(tests, threads_lose_no_sum, 2, 4);
+  tcase_add_test(tests, a_rank_without_cells_needs_no_weights);
   tcase_add_test(tests, ranks_and_parts_get_equal_work);
   suite_add_tcase(suite, tests);
   return suite;
