@@ -4,6 +4,7 @@
 #include "lib/io/text.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/ranks.h"
+#include "lib/sparse/reach.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -160,6 +161,39 @@ static weft_status order_cells(builder *b) {
   return WEFT_OK;
 }
 
+/* Cells are joined by their vertices, which would close a hole between two arcs. `middles` has each edge's first. */
+static weft_status check_edges(const builder *b, weft_reach *edges, int32_t *middles) {
+  const int corners = 1 << b->dimension, end = corners + b->dimension * corners / 2;
+  for (const cell *c = b->cells; c < b->cells + b->count; c++) {
+    const int32_t *nodes = nodes_of(b, c->element);
+    weft_global lattice[27] = {0};
+    for (int k = 0; k < corners; k++) lattice[lattice_place(b->dimension, k, false)] = nodes[k];
+    for (int k = corners; k < end && k < c->element->node_count; k++) {
+      const int place = lattice_place(b->dimension, k, false), step = place % 3 == 1 ? 1 : place / 3 % 3 == 1 ? 3 : 9;
+      const weft_global low = lattice[place - step], high = lattice[place + step];
+      weft_local edge = 0;
+      const weft_local known = edges->ghost_count;
+      WEFT_TRY(weft_reach_place(edges, low < high ? low << 32 | high : high << 32 | low, &edge));
+      if (edge == known) middles[edge] = nodes[k];
+      const double *x = b->file->nodes[middles[edge]].position, *y = b->file->nodes[nodes[k]].position;
+      WEFT_CHECK(
+          x[0] == y[0] && x[1] == y[1] && x[2] == y[2], WEFT_ERROR_INPUT,
+          "%s: the edges through (%g, %g, %g) and (%g, %g, %g) have the same ends; a ring needs three cells or more",
+          b->path, x[0], x[1], x[2], y[0], y[1], y[2]);
+    }
+  }
+  return WEFT_OK;
+}
+
+static weft_status check_arcs(builder *b) {
+  int32_t *middles = NULL;
+  WEFT_NEW(&b->pool, middles, (size_t)12 * b->count);
+  weft_reach edges = {0};
+  const weft_status status = check_edges(b, &edges, middles);
+  weft_reach_free(&edges);
+  return status;
+}
+
 static weft_status keep_cells(builder *b) {
   const size_t size = (size_t)3 * weft_power(b->order + 1, b->dimension);
   double *kept = NULL, nodes[27][3];
@@ -259,6 +293,7 @@ static weft_status name_faces(builder *b) {
 static weft_status make_trees(builder *b) {
   WEFT_TRY(list_cells(b));
   WEFT_TRY(order_cells(b));
+  if (b->order == 2) WEFT_TRY(check_arcs(b));
   WEFT_TRY(keep_cells(b));
   weft_status status = weft_topology_list_uses(&b->coarse->pool, &b->topology);
   b->coarse->topology = b->topology;

@@ -23,13 +23,13 @@ static void fill_table(const weft_reach *reach) {
 }
 
 static weft_status grow(weft_reach *reach) {
-  WEFT_CHECK(reach->bits <= 30, WEFT_ERROR_MEMORY, "a matrix has too many ghosts: use more parts or ranks");
+  WEFT_CHECK(reach->bits <= 30, WEFT_ERROR_MEMORY, "a part has over 2^30 ghosts or vertices: use more parts or ranks");
   const int bits = reach->bits ? reach->bits + 1 : 8;
   weft_global *ghosts = realloc(reach->ghosts, sizeof *ghosts << (bits - 1));
   if (ghosts) reach->ghosts = ghosts;
   weft_local *table = realloc(reach->table, sizeof *table << bits);
   if (table) reach->table = table;
-  WEFT_CHECK(ghosts && table, WEFT_ERROR_MEMORY, "out of memory for the ghosts of a matrix");
+  WEFT_CHECK(ghosts && table, WEFT_ERROR_MEMORY, "out of memory for a set of %d indices", reach->ghost_count);
   reach->bits = bits;
   fill_table(reach);
   return WEFT_OK;

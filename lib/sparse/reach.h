@@ -1,4 +1,4 @@
-/* The columns that some rows reach: a range that they own, and a set of ghosts. */
+/* The columns that some rows reach: a range that they own, and a set of ghosts. The set serves for any indices. */
 #ifndef WEFT_SPARSE_REACH_H
 #define WEFT_SPARSE_REACH_H
 

@@ -131,6 +131,16 @@ static weft_status read_voxels(int dimension, unsigned cells, weft_mesh **mesh) 
   return read_bytes(text, (size_t)(end - text), mesh);
 }
 
+START_TEST(refuses_a_ring_of_two_cells)
+{
+  static const char ring[] = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n10\n1 1 0 0\n2 2 0 0\n3 -2 0 0\n4 -1 0 0\n"
+                             "5 1.5 0 0\n6 0 2 0\n7 -1.5 0 0\n8 0 1 0\n9 0 -2 0\n10 0 -1 0\n$EndNodes\n$Elements\n2\n"
+                             "1 16 0 1 2 3 4 5 6 7 8\n2 16 0 4 3 2 1 7 9 5 10\n$EndElements\n";
+  weft_mesh *mesh = NULL;
+  TEST_FAILS(read_bytes(ring, sizeof ring - 1, &mesh), WEFT_ERROR_INPUT, "have the same ends");
+}
+END_TEST
+
 START_TEST(refuses_cells_that_barely_touch)
 {
   weft_mesh *mesh = NULL;
@@ -199,6 +209,7 @@ Suite *test_suite(void) {
   tcase_add_test(all, reads_serendipity_cells);
   tcase_add_test(all, refuses_bad_files);
   tcase_add_test(all, refuses_cells_that_barely_touch);
+  tcase_add_test(all, refuses_a_ring_of_two_cells);
   tcase_add_test(all, limits_the_cells_at_a_vertex);
   tcase_add_test(all, trees_keep_their_order);
   suite_add_tcase(suite, all);
