@@ -39,10 +39,11 @@ static double turning_point(collision c, double outside) {
 
 /* chi = pi - 2 b integral du / sqrt(radial share). With u = turn cos(angle), the integrand has no pole. */
 static double deflection(collision c, double turn, const double *cosines) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
+  double terms[PATH_POINTS], sum = 0;
+#pragma omp simd
   for (int i = 0; i < PATH_POINTS; i++)
-    sum += sqrt((1 - cosines[i] * cosines[i]) / (1e-12 + fabs(radial_share(c, turn * cosines[i]))));
+    terms[i] = sqrt((1 - cosines[i] * cosines[i]) / (1e-12 + fabs(radial_share(c, turn * cosines[i]))));
+  for (int i = 0; i < PATH_POINTS; i++) sum += terms[i];
   return M_PI * (1 - c.impact * turn * sum / PATH_POINTS);
 }
 
