@@ -11,7 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#ifdef __SANITIZE_ADDRESS__
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define SANITIZED
+#endif
+#endif
+#if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__)
 #include <dlfcn.h>
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -107,7 +113,7 @@ static void run_suite(SRunner *runner) {
 }
 
 /* Open MPI keeps memory from its start and its end. Telling that by whole stacks would double the tests' time. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__)
 static void watch_leaks(bool on) { on ? __lsan_enable() : __lsan_disable(); }
 
 /* Its plug-ins stay loaded, or what they hold would seem lost. */
