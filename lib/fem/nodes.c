@@ -104,7 +104,7 @@ static weft_status number_piece(numberer *n, int32_t cell, int corner, int axes,
 static weft_forest_hanging find_hanging(const numberer *n, int32_t cell) {
   const weft_patch *patch = &n->patch;
   const weft_leaf *leaf = &patch->cells[cell].leaf;
-  if (leaf->level == 0) return (weft_forest_hanging){0};
+  if (!patch->parents || leaf->level == 0) return (weft_forest_hanging){0};
   const int dimension = patch->dimension, all = (1 << dimension) - 1, child = weft_leaf_child(leaf, leaf->level);
   const int32_t *parent = patch->parents + ((size_t)cell << dimension);
   int faces = 0, edges = 0;

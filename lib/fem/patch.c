@@ -55,7 +55,7 @@ static weft_status name_corners(namer *n, const weft_leaf *leaf, int32_t *vertic
   for (int level = 0; level < leaf->level; level++) {
     const int child = weft_leaf_child(leaf, level + 1);
     if (!known) WEFT_TRY(split(n, vertices, n->lattices[level]));
-    known = known && child == weft_leaf_child(&n->last, level + 1);
+    known = known && level < n->last.level && child == weft_leaf_child(&n->last, level + 1);
     memcpy(parent, vertices, sizeof *vertices << dimension);
     for (int corner = 0; corner < 1 << dimension; corner++)
       vertices[corner] = n->lattices[level][lattice_place(child) + lattice_place(corner)];
