@@ -166,14 +166,13 @@ static weft_status check_edges(const builder *b, weft_reach *edges, int32_t *mid
   const int corners = 1 << b->dimension, end = corners + b->dimension * corners / 2;
   for (const cell *c = b->cells; c < b->cells + b->count; c++) {
     const int32_t *nodes = nodes_of(b, c->element);
-    weft_global lattice[27] = {0};
+    int32_t lattice[27] = {0};
     for (int k = 0; k < corners; k++) lattice[lattice_place(b->dimension, k, false)] = nodes[k];
     for (int k = corners; k < end && k < c->element->node_count; k++) {
       const int place = lattice_place(b->dimension, k, false), step = place % 3 == 1 ? 1 : place / 3 % 3 == 1 ? 3 : 9;
-      const weft_global low = lattice[place - step], high = lattice[place + step];
       weft_local edge = 0;
       const weft_local known = edges->ghost_count;
-      WEFT_TRY(weft_reach_place(edges, low < high ? low << 32 | high : high << 32 | low, &edge));
+      WEFT_TRY(weft_reach_place(edges, weft_pair_index(lattice[place - step], lattice[place + step]), &edge));
       if (edge == known) middles[edge] = nodes[k];
       const double *x = b->file->nodes[middles[edge]].position, *y = b->file->nodes[nodes[k]].position;
       WEFT_CHECK(

@@ -18,6 +18,11 @@ static inline size_t weft_hash_index(weft_global index, int bits) {
   return (size_t)((uint64_t)index * 0x9e3779b97f4a7c15U >> (64 - bits));
 }
 
+/* One index for two that are not negative, in either order. */
+static inline weft_global weft_pair_index(int32_t a, int32_t b) {
+  return a < b ? (weft_global)a << 32 | b : (weft_global)b << 32 | a;
+}
+
 static inline bool weft_reach_owns(const weft_reach *reach, weft_global index) {
   return (uint64_t)index - (uint64_t)reach->first < (uint64_t)reach->count;
 }
