@@ -189,11 +189,13 @@ static weft_status share(weft_context *context, weft_pool *pool, const weft_fore
 /* A cell that hangs need not touch the first cell at its parent's far vertices. It then asks another cell there, whose
  * rank knows the answer after one round. */
 weft_status weft_nodes_share(const weft_mesh *mesh, const weft_forest_nodes *nodes, weft_global *values) {
+  if (nodes->lnodes) {
+    mesh->coarse->methods->share(nodes, values);
+    return WEFT_OK;
+  }
   weft_pool pool = {0};
-  weft_status status = WEFT_OK;
-  if (nodes->lnodes) mesh->coarse->methods->share(nodes, values);
-  for (int round = 0; !nodes->lnodes && round < (nodes->hanging ? 2 : 1) && status == WEFT_OK; round++)
-    status = share(mesh->coarse->context, &pool, nodes, values);
+  weft_status status = share(mesh->coarse->context, &pool, nodes, values);
+  if (status == WEFT_OK && nodes->hanging) status = share(mesh->coarse->context, &pool, nodes, values);
   weft_pool_free(&pool);
   return status;
 }
